@@ -1,0 +1,25 @@
+"""Any spreadsheet as located rows: banks, rosters, plans, reply sheets and returned papers."""
+
+from tdexam.sheets.cells import BLANK, Cell, Grid, Kind, column_letters
+from tdexam.sheets.files import is_clutter, read_bytes, read_sheets
+from tdexam.sheets.rows import Row, read_rows
+from tdexam.sheets.sheet import Header, Sheet, header_key
+from tdexam.sheets.typed import as_typed, restore_brackets
+
+__all__ = [
+    "BLANK",
+    "Cell",
+    "Grid",
+    "Header",
+    "Kind",
+    "Row",
+    "Sheet",
+    "as_typed",
+    "column_letters",
+    "header_key",
+    "is_clutter",
+    "read_bytes",
+    "read_rows",
+    "read_sheets",
+    "restore_brackets",
+]

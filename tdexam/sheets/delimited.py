@@ -1,0 +1,82 @@
+"""The cells of a CSV file."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from io import StringIO
+from itertools import islice
+
+from tdexam import limits
+from tdexam.errors import Place, TdexamError
+from tdexam.sheets.cells import BLANK, Grid, check_room, check_within, text_cell
+
+SUFFIXES = (".csv", ".tsv", ".txt")
+
+_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_SAVE_AS_UTF8 = 'Save it as "CSV UTF-8", or pass --encoding'
+
+
+def decode(data: bytes, encoding: str | None) -> str:
+    try:
+        text = data.decode(encoding or "utf-8-sig")
+    except LookupError:
+        raise TdexamError(
+            f'"{encoding}" is not a text encoding. Use a name such as utf-8, cp1252 or utf-16.'
+        ) from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise TdexamError(
+            f"the file is not {encoding or 'UTF-8'} text (see line {line}). {_SAVE_AS_UTF8}: "
+            'cp1252 for Western Windows, utf-16 for Excel\'s "Unicode Text".'
+        ) from None
+    if "\0" in text:
+        raise TdexamError(
+            f"the file is not {encoding or 'UTF-8'} text; it may be UTF-16. {_SAVE_AS_UTF8} utf-16."
+        )
+    return text.removeprefix("\ufeff")
+
+
+def delimiters(text: str) -> str:
+    """The characters that could be separating this file's cells."""
+    declared = _SEP_LINE.match(text)
+    return declared[1] if declared else ",;\t"
+
+
+def opening_rows(text: str, delimiter: str) -> Grid:
+    """The rows where a header can be, read leniently since the delimiter may be wrong."""
+    grid: Grid = []
+    with suppress(csv.Error, TdexamError):
+        for fields in islice(_records(text, delimiter, strict=False), limits.TITLE_ROWS + 1):
+            grid.append([text_cell(field) for field in fields[: limits.SHEET_COLUMNS]])
+    return grid
+
+
+def all_rows(text: str, delimiter: str, file: str) -> Grid:
+    grid: Grid = []
+    room = limits.WORKBOOK_CELLS
+    try:
+        for row, fields in enumerate(_records(text, delimiter, strict=True)):
+            # An empty line counts as a cell, or endless ones would take no room.
+            check_room(room := room - max(len(fields), 1), file)
+            cells = [text_cell(field) if field else BLANK for field in fields]
+            filled = [column for column, cell in enumerate(cells) if cell.text]
+            if filled:
+                check_within(row, filled[-1], file)
+                grid.extend([] for _ in range(row - len(grid)))
+                grid.append(cells)
+    except csv.Error:
+        raise TdexamError(
+            "a quotation mark in this row is never closed, or has text after it, or a cell is far "
+            'too long. Put the whole cell in quotation marks, and double those inside it ("").',
+            Place(file, cell=f"row {len(grid) + 1}"),
+        ) from None
+    except TdexamError as error:
+        raise error.at(Place(file, cell=f"row {len(grid) + 1}")) from None
+    return grid
+
+
+def _records(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
+    declared = _SEP_LINE.match(text)
+    lines = StringIO(text[declared.end() :] if declared else text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)

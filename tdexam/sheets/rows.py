@@ -1,0 +1,157 @@
+"""The rows under a sheet's header, each knowing where its cells are."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tdexam.errors import Faults, Place, near_miss
+from tdexam.sheets.cells import BLANK, Cell, Kind, column_letters
+from tdexam.sheets.sheet import Header, Sheet, header_key, place_in
+from tdexam.sheets.typed import tidy
+
+# Columns that teachers add for themselves, however like a known one they look.
+_ORDINARY = {"source", "note", "notes", "comment", "comments", "author", "email", "history"}
+_ORDINARY |= {"task", "tags", "topic", "date", "status", "verified", "expert", "sample"}
+
+_UNREADABLE = {
+    Kind.DATE: "the spreadsheet has made this cell a date or time ({}). "
+    "Format the cell as Text and type it again.",
+    Kind.ERROR: "the cell shows the error {}. Mend its formula, or put ' before text that "
+    "starts with =, + or -.",
+    Kind.UNSTORED: "the formula {} has no stored result. "
+    "Open the file in Excel or LibreOffice and save it.",
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """`cells` and `letters` are keyed by known column; `extra` by the sheet's own titles."""
+
+    file: str
+    sheet: str
+    number: int
+    cells: dict[str, str]
+    letters: dict[str, str]
+    extra: dict[str, str] = field(default_factory=dict)
+
+    def get(self, column: str) -> str:
+        return tidy(self.cells.get(column, "")).strip()
+
+    def place(self, column: str = "", line: int = 0) -> Place:
+        cell = f"{self.letters.get(column, 'row ')}{self.number}"
+        return place_in(self.file, self.sheet, cell, column, line)
+
+    def lines(self, column: str) -> list[tuple[str, Place]]:
+        """The cell's lines that are not blank, numbered as the teacher sees them."""
+        lines = enumerate(tidy(self.cells.get(column, "")).split("\n"), 1)
+        return [(line.strip(), self.place(column, at)) for at, line in lines if line.strip()]
+
+
+def read_rows(
+    sheet: Sheet,
+    columns: Sequence[str],
+    *,
+    required: Sequence[str] = (),
+    aliases: Mapping[str, str] = {},
+    near_misses: bool = True,
+    faults: Faults | None = None,
+) -> list[Row]:
+    """The filled rows under the header. `aliases` maps other titles to known columns.
+
+    Errors are added to `faults`, or raised together without it. A faulty row is left out, and
+    a faulty header gives no rows, so that one fault does not set off others.
+    """
+    found = Faults()
+    rows: list[Row] = []
+    with found.at(place_in(sheet.file, sheet.name)):
+        grid = sheet.grid([*columns, *aliases])
+        if any(grid):
+            header = sheet.header(columns, aliases)
+            misspelt = _check_spelling(sheet, header, columns, found) if near_misses else []
+            _check_header(sheet, header, [name for name in required if name not in misspelt], found)
+            if not header.known and not found.errors:
+                found.add(
+                    f"no header was found. Put column names in the first row: {', '.join(columns)}.",
+                    place_in(sheet.file, sheet.name),
+                )
+            if not found.errors:
+                rows = _rows(sheet, header, grid, found)
+    if faults is None:
+        found.raise_any()
+    else:
+        faults.errors += found.errors
+    return rows
+
+
+def _title_place(sheet: Sheet, header: Header, index: int) -> Place:
+    return place_in(sheet.file, sheet.name, f"{column_letters(index)}{header.number}")
+
+
+def _check_spelling(
+    sheet: Sheet, header: Header, columns: Sequence[str], faults: Faults
+) -> list[str]:
+    """Report titles that look like an absent column, and return those columns."""
+    absent = {header_key(name): name for name in columns if name not in header.known.values()}
+    misspelt = []
+    for index, title in header.titles.items():
+        key = header_key(title)
+        if index in header.known or key in _ORDINARY:
+            continue
+        meant = near_miss(key, absent, cutoff=0.75)
+        if meant and abs(len(meant) - len(key)) <= 2:
+            misspelt.append(absent[meant])
+            faults.add(
+                f'unknown column "{title}". Did you mean "{absent[meant]}"? '
+                "If it is a column of your own, give it a less similar name.",
+                _title_place(sheet, header, index),
+            )
+    return misspelt
+
+
+def _check_header(sheet: Sheet, header: Header, required: Sequence[str], faults: Faults) -> None:
+    first: dict[str, int] = {}
+    for index, column in header.known.items():
+        if first.setdefault(column, index) != index:
+            faults.add(
+                f'the column "{column}" is also in column {column_letters(first[column])}. '
+                "Delete or rename one of them.",
+                _title_place(sheet, header, index),
+            )
+    for column in required:
+        if column not in first:
+            titles = ", ".join(f'"{title[:40]}"' for title in list(header.titles.values())[:12])
+            faults.add(
+                f'there is no column "{column}". Add it to the header, which has {titles or "none"}.',
+                place_in(sheet.file, sheet.name, f"row {header.number}"),
+            )
+
+
+def _rows(sheet: Sheet, header: Header, grid: list[list[Cell]], faults: Faults) -> list[Row]:
+    titles = grid[header.number - 1]
+    letters = {column: column_letters(index) for index, column in header.known.items()}
+    others = {index: title for index, title in header.titles.items() if index not in header.known}
+    below = enumerate(grid[header.number :], header.number + 1)
+    # Lists that were pasted one under another repeat their header.
+    body = [(number, cells) for number, cells in below if cells and cells != titles]
+    # Some programs end every row but the header with a delimiter.
+    width = max(len(titles), min((len(cells) for _, cells in body), default=0))
+    rows = []
+    for number, cells in body:
+        padded = cells + [BLANK] * (len(titles) - len(cells))
+        known = {column: padded[index] for index, column in header.known.items()}
+        texts = {column: cell.text for column, cell in known.items()}
+        extra = {title: padded[index].text.strip() for index, title in others.items()}
+        row = Row(sheet.file, sheet.name, number, texts, letters, extra)
+        errors = len(faults.errors)
+        stray = len(cells) > width or any(cell.text for cell in cells[len(titles) :])
+        if stray and isinstance(sheet.content, str):
+            faults.add(
+                f"the row has {len(cells)} cells but the header has {len(titles)}. Put quotation "
+                "marks around a cell that holds a comma or semicolon, or remove the extra cells.",
+                row.place(),
+            )
+        for column, cell in known.items():
+            if cell.kind in _UNREADABLE:
+                faults.add(_UNREADABLE[cell.kind].format(cell.text[:60]), row.place(column))
+        if len(faults.errors) == errors and any(texts.values()):
+            rows.append(row)
+    return rows

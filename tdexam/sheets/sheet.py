@@ -1,0 +1,90 @@
+"""One sheet, and where its header is."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tdexam import limits
+from tdexam.errors import Place
+from tdexam.sheets import delimited
+from tdexam.sheets.cells import Grid
+
+
+class Header(NamedTuple):
+    """A header's row number, and by column index its titles and the known columns among them."""
+
+    number: int
+    titles: dict[int, str]
+    known: dict[int, str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    file: str
+    name: str
+    content: Grid | str = field(repr=False)
+    """A workbook's cells, or a CSV file's text: how that splits depends on the header sought."""
+
+    def grid(self, columns: Iterable[str] = ()) -> Grid:
+        """The cells. A CSV file is split at the delimiter that reveals most of these columns."""
+        if not isinstance(self.content, str):
+            return self.content
+        return delimited.all_rows(self.content, self._split(columns, {})[0], self.file)
+
+    def header(self, columns: Iterable[str], aliases: Mapping[str, str] = {}) -> Header:
+        """The row near the top that names most of these columns. An empty sheet has no titles."""
+        return self._split(columns, aliases)[1]
+
+    def _split(self, columns: Iterable[str], aliases: Mapping[str, str]) -> tuple[str, Header]:
+        spellings = {**aliases, **{column: column for column in columns}}
+        known = {header_key(spelling): column for spelling, column in spellings.items()}
+        if not isinstance(self.content, str):
+            return "", _find_header(self.content, known)
+        splits = [
+            (delimiter, _find_header(delimited.opening_rows(self.content, delimiter), known))
+            for delimiter in delimited.delimiters(self.content)
+        ]
+        return max(splits, key=lambda split: (_matches(split[1]), len(split[1].titles)))
+
+
+def header_key(title: str) -> str:
+    """A title without what people vary: letter case, spaces, underscores, hyphens, a colon."""
+    return re.sub(r"[\s_\-‐-―]", "", title.casefold()).rstrip(":*")
+
+
+def place_in(file: str, sheet: str, cell: str = "", column: str = "", line: int = 0) -> Place:
+    """A place that names the sheet only where the file's name does not."""
+    return Place(
+        file, "" if file.lower().endswith(delimited.SUFFIXES) else sheet, cell, column, line
+    )
+
+
+def _matches(header: Header) -> int:
+    return len(set(header.known.values()))
+
+
+def _find_header(grid: Grid, known: Mapping[str, str]) -> Header:
+    candidates = []
+    for number, cells in enumerate(grid[: limits.TITLE_ROWS + 1], 1):
+        titles = {index: cell.text.strip() for index, cell in enumerate(cells) if cell.text}
+        keys = {index: header_key(title) for index, title in titles.items()}
+        named = {index: known[key] for index, key in keys.items() if key in known}
+        candidates.append(Header(number, titles, named))
+    # Where no row names a column, the first with several cells is likelier than a title.
+    best = max(
+        candidates,
+        key=lambda header: (_matches(header), min(len(header.titles), 1 if header.known else 2)),
+        default=Header(1, {}, {}),
+    )
+    return best._replace(titles=_distinct(best.titles))
+
+
+def _distinct(titles: dict[int, str]) -> dict[int, str]:
+    """Titles that can be keys: a repeated one is followed by its column's number."""
+    seen: dict[str, int] = {}
+    for index, title in titles.items():
+        while title in seen:
+            title = f"{title} ({index + 1})"
+        seen[title] = index
+    return {index: title for title, index in seen.items()}
