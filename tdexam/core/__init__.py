@@ -1,0 +1,1 @@
+"""The engine: exact, with no input, output or randomness."""

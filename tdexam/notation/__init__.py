@@ -1,0 +1,1 @@
+"""Exact numbers, expressions, and text with math in it."""

@@ -1,0 +1,44 @@
+"""Linear equations x = c + A·x, solved exactly over numbers or over formulas."""
+
+from collections.abc import Callable
+from typing import Any
+
+# An unknown's constant, and its coefficient on each unknown.
+Equation = tuple[Any, dict[str, Any]]
+
+
+def eliminate(
+    equations: dict[str, Equation],
+    one: Any,
+    keep: Callable[[Any], Any] = lambda value: value,
+    solved: Callable[[str, Any], Any] = lambda _, value: value,
+) -> dict[str, Any]:
+    """Gaussian elimination. `keep` and `solved` let a caller turn each result into a step.
+
+    It needs no pivoting: where A holds discounted chances, a pivot is 0 only if there is no
+    finite solution. So the same steps are right for any numbers.
+    """
+    constants = {name: constant for name, (constant, _) in equations.items()}
+    rows = {name: dict(row) for name, (_, row) in equations.items()}
+    names = list(rows)
+    for position, name in enumerate(names):
+        row = rows[name]
+        if name in row:
+            pivot = keep(one - row.pop(name))
+            constants[name] = keep(constants[name] / pivot)
+            rows[name] = row = {other: keep(x / pivot) for other, x in row.items()}
+        for later in names[position + 1 :]:
+            into = rows[later]
+            if name in into:
+                factor = into.pop(name)
+                constants[later] = keep(constants[later] + factor * constants[name])
+                for other, x in row.items():
+                    into[other] = keep(into[other] + factor * x if other in into else factor * x)
+    values: dict[str, Any] = {}
+    for name in reversed(names):
+        value = constants[name]
+        for count, (other, x) in enumerate(rows[name].items(), 1):
+            value = value + x * values[other]
+            value = value if count % 20 else keep(value)
+        values[name] = solved(name, value)
+    return values

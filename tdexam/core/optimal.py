@@ -1,0 +1,73 @@
+"""Finds an optimal policy by policy iteration, in exact numbers."""
+
+from tdexam.core.equations import Equation, eliminate
+from tdexam.core.steps import NO_FINITE_VALUE
+from tdexam.errors import TdexamError
+from tdexam.notation.numbers import Fraction
+
+_ONE = Fraction(1)
+
+
+def optimal_policy(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
+    """The best action in each state, where each action's value is linear in the states' values."""
+    policy = _way_out(model)
+    while True:
+        try:
+            values = eliminate({state: model[state][policy[state]] for state in model}, _ONE)
+        except ZeroDivisionError:
+            raise TdexamError(NO_FINITE_VALUE) from None
+        worth = {
+            state: {
+                action: constant + sum(x * values[to] for to, x in row.items())
+                for action, (constant, row) in actions.items()
+            }
+            for state, actions in model.items()
+        }
+        better = {
+            state: max(worth[state], key=worth[state].__getitem__)
+            for state in model
+            if max(worth[state].values()) > values[state]
+        }
+        if not better:
+            _refuse_endless_waiting(model, values, worth)
+            return policy
+        policy |= better
+
+
+def _way_out(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
+    """A policy with finite values: from every state it is discounted, or can reach an end."""
+    policy: dict[str, str] = {}
+    while len(policy) < len(model):
+        found = {
+            state: action
+            for state, actions in model.items()
+            if state not in policy
+            for action, (_, row) in actions.items()
+            if sum(row.values()) < 1 or any(to in policy and x for to, x in row.items())
+        }
+        if not found:
+            raise TdexamError(NO_FINITE_VALUE)
+        policy |= found
+    return policy
+
+
+def _refuse_endless_waiting(
+    model: dict[str, dict[str, Equation]],
+    values: dict[str, Fraction],
+    worth: dict[str, dict[str, Fraction]],
+) -> None:
+    """With γ = 1, a free loop beats every costly way out, and then no value is the right one."""
+    waiting = {state for state in model if values[state] < 0}
+    while True:
+        still = {
+            state
+            for state in waiting
+            for action, (_, row) in model[state].items()
+            if worth[state][action] == values[state]
+            and sum(x for to, x in row.items() if to in waiting) == 1
+        }
+        if not still:
+            return
+        if still == waiting:
+            raise TdexamError(NO_FINITE_VALUE)
+        waiting = still

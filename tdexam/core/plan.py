@@ -1,0 +1,64 @@
+"""A situation's steps, laid out once as formulas so that each variant only evaluates them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tdexam import limits
+from tdexam.core.scenario import Change, Situation
+from tdexam.core.steps import Stage, Step, Symbol, needed_for, work_out
+from tdexam.errors import Place, TdexamError
+from tdexam.notation.expressions import Expr, Ref, Value, evaluate
+
+
+class Check(NamedTuple):
+    """A value that must lie within bounds; `message` has `{}` for the value found."""
+
+    value: Expr
+    holds: Expr
+    message: str
+    place: Place | None
+
+
+class Plan:
+    """The main run and every what-if share one list of steps.
+
+    Steps with the same formula over the same inputs are one step, so a what-if's working
+    shows only what differs, and a pinned reply reaches every run that uses it.
+    """
+
+    def __init__(
+        self, situation: Situation, changes: Sequence[Change], numbers: Mapping[str, Value]
+    ) -> None:
+        self.situation, self.changes = situation, changes
+        self.steps: dict[Any, Step] = {}
+        self.checks: list[Check] = []
+        # How often each kind's formula was used.
+        self.kinds: dict[str, int] = {}
+        # The drawn values that shaped the plan, such as n. It fits any variant that has them too.
+        self.shaped_by: dict[str, Value] = {}
+        self._numbers = numbers
+        self._peeked: dict[Any, Any] = dict(numbers)
+
+    def fits(self, numbers: Mapping[str, Value]) -> bool:
+        return all(numbers[key] == value for key, value in self.shaped_by.items())
+
+    def add(self, kind: str, symbol: Symbol, formula: Expr, stage: Stage, tag: Any = None) -> Step:
+        identity = (kind, symbol, formula.key, tag)
+        step = self.steps.get(identity)
+        if step is None:
+            if len(self.steps) > limits.WORKING_STEPS:
+                raise TdexamError(
+                    f"the working has over {limits.WORKING_STEPS:,} steps. "
+                    "Use fewer lines, episodes or sweeps."
+                )
+            step = self.steps[identity] = Step(len(self.steps), kind, symbol, formula, stage)
+        return step
+
+    def peek(self, expr: Expr) -> Any:
+        """A value that decides which steps there are."""
+        steps = needed_for([expr])
+        for step in steps:
+            if isinstance(step.formula, Ref):
+                self.shaped_by[step.formula.key] = self._numbers[step.formula.key]
+        work_out(steps, self._peeked)
+        return evaluate(expr, self._peeked)

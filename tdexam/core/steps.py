@@ -1,0 +1,146 @@
+"""The steps of a solution, and the one formula of each kind of step."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from tdexam.core.scenario import Move
+from tdexam.errors import Place, TdexamError
+from tdexam.notation import numbers
+from tdexam.notation.expressions import (
+    ARITHMETIC_ERRORS,
+    Const,
+    Expr,
+    Op,
+    Ref,
+    Values,
+    explain,
+    leaves,
+)
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.parser import parse
+
+# Each kind's formula, then the further names that a mistake or a Why row may use.
+# The numeric settings (alpha, gamma, ...) can be used in all of them.
+_KINDS = {
+    "reward": ("R", ""),
+    "terminal": ("0", "listed"),
+    "chance": ("p", "outcomes"),
+    "target": ("R + gamma * next", "old ends"),
+    "delta": ("target - old", ""),
+    "new": ("old + alpha * delta", "target"),
+    "best": ("max(values)", ""),
+    "expected": ("(1 - epsilon) * max(values) + epsilon * mean(values)", "actions"),
+    "evaluated": ("other", "values other_values"),
+    "return": ("R + gamma * later", "t ends"),
+    "average": ("mean(values)", "count"),
+    "discount": ("gamma ^ k", "t"),
+    "n_step": ("rewards + gamma ^ k * next", "ends"),
+    "share": ("(1 - lambda) * lambda ^ (k - 1)", ""),
+    "last_share": ("lambda ^ (k - 1)", ""),
+    "blend": ("R + gamma * ((1 - lambda) * next + lambda * later)", ""),
+    "fade": ("gamma * lambda * e", ""),
+    "credit": ("old + alpha * delta * e", ""),
+    "weight": ("old + alpha * delta * x", "next_x"),
+}
+FORMULAS = {kind: parse(formula) for kind, (formula, _) in _KINDS.items()}
+VARIABLES = {
+    kind: {leaf.key for leaf in leaves(FORMULAS[kind]) if isinstance(leaf, Ref)} | set(more.split())
+    for kind, (_, more) in _KINDS.items()
+}
+# Steps that only add up or pick from others, and so have no formula to get wrong.
+OTHER_KINDS = (
+    *("given", "answer", "mean_delta", "mean_target", "weighted", "greedy", "change"),
+    *("lambda_return", "trace", "estimate", "backup", "action_value", "solved"),
+)
+NO_FINITE_VALUE = (
+    "this model has no finite value: with gamma = 1, some state has no way out to a terminal "
+    "state, or gains by staying away from one. Lower gamma, add a way out, or give sweeps."
+)
+
+
+class Symbol(NamedTuple):
+    """How a step is written: `Q₂(A, up)` has a name, a lower index and two arguments."""
+
+    name: str
+    args: tuple[str, ...] = ()
+    lower: str = ""
+    upper: str = ""
+
+
+class Stage(NamedTuple):
+    """The stretch of the working that a step belongs to: a line, a sweep, or a what-if."""
+
+    run: str = ""
+    kind: str = ""
+    number: int = 0
+    move: Move | None = None
+
+
+class Step(Expr):
+    """One named value, with its formula over earlier steps. Its key is its place in the plan."""
+
+    __slots__ = ("formula", "kind", "names", "place", "shows", "stage", "symbol", "uses")
+
+    def __init__(self, index: int, kind: str, symbol: Symbol, formula: Expr, stage: Stage) -> None:
+        self.key, self.kind, self.symbol, self.formula = index, kind, symbol, formula
+        self.stage = stage
+        # The equation to print, where that is not the formula that computes the value.
+        self.shows: Expr | None = formula
+        self.names: Mapping[str, Any] = {}
+        self.place: Place | None = None
+        self.uses: list[Step] | None = None
+
+    def value(self, values: Values) -> Any:
+        return values[self]
+
+    @property
+    def is_input(self) -> bool:
+        return isinstance(self.formula, Ref | Const) and self.kind in ("given", "reward")
+
+    def inputs(self) -> list["Step"]:
+        if self.uses is None:
+            self.uses = steps_in(self.formula)
+        return self.uses
+
+
+def steps_in(expr: Expr) -> list[Step]:
+    return [leaf for leaf in leaves(expr) if type(leaf) is Step]
+
+
+def needed_for(exprs: Iterable[Expr]) -> list[Step]:
+    """Every step that these expressions rest on, in the order of working."""
+    pending = [step for expr in exprs for step in steps_in(expr)]
+    found: dict[int, Step] = {}
+    while pending:
+        step = pending.pop()
+        if step.key not in found:
+            found[step.key] = step
+            pending += step.inputs()
+    return [found[key] for key in sorted(found)]
+
+
+def work_out(steps: Iterable[Step], values: dict[Any, Any], decimals: int | None = None) -> None:
+    """Add to `values` each step that is not there; with `decimals`, round as a student would."""
+    step = None
+    try:
+        for step in steps:
+            if step not in values:
+                value = step.formula.value(values)
+                if type(value) is Fraction and isinstance(step.formula, Op):
+                    numbers.bounded(value)
+                    if decimals is not None and _is_written_down(step):
+                        value = numbers.rounded(value, decimals)
+                values[step] = value
+    except ARITHMETIC_ERRORS as error:
+        assert step
+        singular = step.kind in ("scratch", "solved") and isinstance(error, ZeroDivisionError)
+        raise (TdexamError(NO_FINITE_VALUE) if singular else explain(error)).at(
+            step.place
+        ) from None
+    except TdexamError as error:
+        raise error.at(step.place if step else None) from None
+
+
+def _is_written_down(step: Step) -> bool:
+    """A derived given of a learning problem is stated exactly; a formula problem's is worked."""
+    return step.kind != "scratch" and (step.kind != "given" or step.stage.kind == "formula")

@@ -1,0 +1,241 @@
+"""The sheet that a method works on: the table of values, and the steps that change it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from tdexam import limits
+from tdexam.core.givens import Givens, between
+from tdexam.core.plan import Check, Plan
+from tdexam.core.scenario import END, Move
+from tdexam.core.steps import FORMULAS, Stage, Step, Symbol
+from tdexam.errors import TdexamError
+from tdexam.notation.expressions import (
+    ONE,
+    ZERO,
+    Const,
+    Expr,
+    Ref,
+    apply,
+    substitute,
+    tidy,
+    total,
+)
+
+# A table's name, then a state, and perhaps an action: ("V", "A") or ("Q", "A", "up").
+Entry = tuple[str, ...]
+Table = dict[Entry, Expr]
+
+
+class Line(NamedTuple):
+    """A move at its place in the run. `k` counts from 1, on through repeated episodes."""
+
+    k: int
+    move: Move
+    ends: bool
+    next_action: str | None
+
+
+Episode = list[Line]
+# What a method bootstraps from, for a line that does not end in a terminal state.
+Ahead = Callable[["Work", Line], Expr]
+
+
+def key_of(entry: Entry) -> str:
+    return f"{entry[0]}({', '.join(entry[1:])})"
+
+
+class Work:
+    def __init__(self, plan: Plan, run: str, givens: Givens, resolve: Callable[[Ref], Expr]):
+        self.plan, self.givens, self.resolve = plan, givens, resolve
+        self.moves = plan.situation.moves
+        self.stage = Stage(run)
+        self.terminal: frozenset[str] = givens.setting("terminal", frozenset()) | {END}
+        self.by_action = False
+        # Offline methods read `held` and write `table`; online, the two are one.
+        self.table: Table = {}
+        self.held = self.table
+        self.after_episode: list[Table] = []
+        self.after_line: dict[int, Table] = {}
+        self.quantities: dict[tuple[Any, ...], Expr] = {}
+        self.episodes: list[Episode] = []
+
+    # Steps
+
+    def formula(self, kind: str, **names: Any) -> Expr:
+        """A kind's formula, or the mistake that replaces it, over these values."""
+        use = self.plan.kinds.get(kind, 0)
+        self.plan.kinds[kind] = use + 1
+        formula = FORMULAS[kind]
+        for change in self.plan.changes:
+            if kind in change.formulas and change.only in (None, use):
+                formula = change.formulas[kind]
+
+        def value(ref: Ref) -> Expr:
+            found = names.get(ref.key) or self.givens[ref.key]
+            return found if isinstance(found, Expr) else found()
+
+        return substitute(formula, value, tidy)
+
+    def write(self, kind: str, symbol: Symbol, formula: Expr, tag: Any = None) -> Step:
+        step = self.plan.add(kind, symbol, formula, self.stage, tag)
+        step.place = step.place or self.plan.situation.place
+        return step
+
+    def step(self, kind: str, symbol: Symbol, tag: Any = None, **names: Any) -> Step:
+        step = self.write(kind, symbol, self.formula(kind, **names), tag)
+        step.names = names
+        return step
+
+    def numbered(self, name: str, line: Line, upper: str = "") -> Symbol:
+        """`δ₂`, or plain `δ` where there is only one line."""
+        alone = len(self.episodes) == 1 and len(self.moves) == 1
+        return Symbol(name, (), "" if alone else str(line.k), upper)
+
+    def record(self, quantity: str, line: Line, value: Expr) -> Expr:
+        self.quantities[quantity, line.k] = value
+        return value
+
+    # The table
+
+    def entry(self, line: Line) -> Entry:
+        move = line.move
+        if not self.by_action:
+            return ("V", move.state)
+        if move.action is None:
+            raise TdexamError("this method needs the action. Add `; action up`.", move.place)
+        return (move.table, move.state, move.action)
+
+    def read(self, entry: Entry, table: Table | None = None) -> Expr:
+        return (self.held if table is None else table).get(entry) or self.givens[key_of(entry)]
+
+    def row(self, state: str, table: str = "Q") -> dict[str, Expr]:
+        """A state's action values."""
+        actions = self.plan.situation.actions.get(state)
+        if not actions:
+            raise TdexamError(
+                f"state {state} has no Q entries. Give Q({state}, ...) for each of its actions, "
+                f"or add `terminal = {state}`."
+            )
+        return {action: self.read((table, state, action)) for action in actions}
+
+    def change(self, kind: str, entry: Entry, line: Line, **names: Any) -> Step:
+        """Update one entry. Offline, the increments add up in `table` while `held` stays still."""
+        old = self.read(entry, self.table)
+        step = self.step(kind, Symbol(entry[0], entry[1:]), line.k, old=old, **names)
+        self.table[entry] = step
+        return step
+
+    # Lines
+
+    def split(self, whole: bool) -> None:
+        """Cut the lines into episodes. With `whole`, only the last may be unfinished."""
+        repeats = self.givens.setting("episodes", 1)
+        if repeats * len(self.moves) > limits.EPISODE_STEPS:
+            raise TdexamError(f"there are over {limits.EPISODE_STEPS:,} steps. Use fewer.")
+        episode: Episode = []
+        for k, move in enumerate(self.moves * repeats, 1):
+            following = self.moves[k % len(self.moves)] if k % len(self.moves) else None
+            ends = move.to in self.terminal
+            goes_on = following is not None and following.state == move.to and not ends
+            if move.state in self.terminal:
+                raise TdexamError(
+                    f"{move.state} is terminal, so no line can start there. "
+                    "Remove the line, or take the state out of terminal.",
+                    move.place,
+                )
+            if whole and following and not ends and not goes_on:
+                raise TdexamError(
+                    f"this line starts in {following.state}, but the one before stops in {move.to}. "
+                    f"Correct the name, or end the episode with `terminal = {move.to}`.",
+                    following.place,
+                )
+            taken = following.action if following and goes_on else None
+            episode.append(Line(k, move, ends, move.next_action or taken))
+            if not goes_on:
+                self.episodes.append(episode)
+                episode = []
+
+    def lines(self) -> Iterator[tuple[Line, Episode]]:
+        """Each line in the order of updating, with the rest of its episode from that line on."""
+        reverse = self.givens.setting("order") == "reverse"
+        offline = self.givens.setting("updates") == "offline"
+        for episode in self.episodes:
+            self.held = dict(self.table) if offline else self.table
+            for index in reversed(range(len(episode))) if reverse else range(len(episode)):
+                line = episode[index]
+                self.begin(line)
+                yield line, episode[index:]
+                self.after_line[line.k] = dict(self.table)
+            self.after_episode.append(dict(self.table))
+        self.held = self.table
+
+    def begin(self, line: Line, kind: str = "step") -> None:
+        self.stage = Stage(self.stage.run, kind, line.k, line.move)
+
+    def amount(self, expr: Expr, move: Move) -> Expr:
+        try:
+            return substitute(expr, self.resolve)
+        except TdexamError as error:
+            raise error.at(move.place) from None
+
+    def reward(self, line: Line) -> Expr:
+        first = (line.k - 1) % len(self.moves) + 1
+        found = self.quantities.get(("reward", first))
+        if found is None:
+            symbol = Symbol("R", (), str(first) if len(self.moves) > 1 else "")
+            found = self.step("reward", symbol, R=self.amount(line.move.reward, line.move))
+            found.place = line.move.place
+            self.quantities["reward", first] = found
+        return self.record("reward", line, found)
+
+    def next(self, line: Line, ahead: Ahead) -> Expr:
+        """The value to bootstrap from: 0 at a terminal state, whatever the table lists."""
+
+        def listed() -> Expr:
+            try:
+                return ahead(self, line)
+            except TdexamError:
+                return ZERO
+
+        try:
+            return self.formula("terminal", listed=listed) if line.ends else ahead(self, line)
+        except TdexamError as error:
+            raise error.at(line.move.place) from None
+
+    def target(self, line: Line, ahead: Ahead) -> Expr:
+        reward = self.reward(line)
+        following = self.record("next", line, self.next(line, ahead))
+        names = {"R": reward, "next": following, "ends": Const(line.ends)}
+        symbol = self.numbered("target", line)
+        return self.step("target", symbol, old=lambda: self.read(self.entry(line)), **names)
+
+    def error(self, line: Line, target: Expr, old: Expr | None = None) -> Expr:
+        self.record("target", line, target)
+        old = old or self.read(self.entry(line))
+        delta = self.step("delta", self.numbered("delta", line), target=target, old=old)
+        return self.record("delta", line, delta)
+
+    def update(self, line: Line, toward: Expr) -> None:
+        """Move the line's entry a fraction alpha of the way to a target."""
+        delta = self.error(line, toward)
+        self.record(
+            "new", line, self.change("new", self.entry(line), line, delta=delta, target=toward)
+        )
+
+    def weigh(self, chances: Sequence[Expr], values: Sequence[Expr]) -> Expr:
+        """The mean of the values under these chances."""
+        outcomes = Const(len(values))
+        return total(
+            tidy("*", [self.formula("chance", p=chance, outcomes=outcomes), value])
+            for chance, value in zip(chances, values, strict=True)
+        )
+
+    def check_chances(self, chances: Sequence[Expr], of: str, move: Move) -> None:
+        of = of.replace("{", "{{").replace("}", "}}")
+        remedy = "Change them so that they do."
+        for chance in chances:
+            message = f"one of the chances of {of} is {{}}, but each must be from 0 to 1. {remedy}"
+            self.plan.checks.append(Check(chance, between(chance), message, move.place))
+        sums = total(chances)
+        message = f"the chances of {of} sum to {{}}, but must sum to 1. {remedy}"
+        self.plan.checks.append(Check(sums, apply("=", [sums, ONE]), message, move.place))
