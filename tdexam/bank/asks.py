@@ -1,0 +1,117 @@
+"""Reads the columns that say what is asked and shown: ask, story, forecast, verify, expect."""
+
+import re
+
+from tdexam import limits
+from tdexam.bank import statements
+from tdexam.bank.model import Ask, Expectation, Statement
+from tdexam.bank.statements import Names
+from tdexam.errors import Faults, Place, TdexamError
+from tdexam.notation.expressions import COMPARISONS, Const, Expr, Op, Ref, refs
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.parser import parse, split
+from tdexam.notation.phrases import Phrase
+from tdexam.sheets import Row
+
+_BLOCK = re.compile(r"\{ *(table|episode|world|rules) *\}[.,;]?", re.I)
+_MARKS = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,2})?|1/[24]) ?marks?", re.I)
+_DECIMALS = re.compile(r"([0-9]+) ?decimals?", re.I)
+
+
+def with_text(line: str, names: Names) -> tuple[str, Phrase | None]:
+    """Split `statement ::: wording`."""
+    source, _, text = line.partition(":::")
+    return statements.statement(source), names.phrase(text.strip()) if text.strip() else None
+
+
+def read_decimals(source: str) -> int:
+    if not (source.isdecimal() and len(source) < 3 and int(source) <= limits.DECIMALS):
+        raise TdexamError(f'cannot round to "{source[:20]}" decimals. Use 0 to {limits.DECIMALS}.')
+    return int(source)
+
+
+def read_ask(line: str, place: Place, names: Names, decimals: int) -> Ask:
+    source, prompt = with_text(line, names)
+    quantity, *clauses = split(source)
+    expr = names.expression(quantity)
+    if any("*" in ref.args for ref in refs(expr)) and not isinstance(expr, Ref):
+        raise TdexamError("* asks for a table of one quantity. Write, say, final(*) by itself.")
+    if _is_condition(expr):
+        raise TdexamError('this is a condition. To ask it, write if(..., "yes", "no").')
+    ask = Ask(expr, quantity, place, Fraction(1), decimals, prompt=prompt)
+    for clause in filter(None, clauses):
+        if (found := _MARKS.fullmatch(clause)) and (marks := Fraction(found[1].replace(",", "."))):
+            ask = ask._replace(marks=marks)
+        elif found := _DECIMALS.fullmatch(clause):
+            ask = ask._replace(decimals=read_decimals(found[1]))
+        elif clause.lower() == "choice":
+            ask = ask._replace(choice=True)
+        else:
+            raise TdexamError(
+                f'cannot read "{clause[:40]}". Ask one quantity on a line; after it can come '
+                "`; 2 marks`, `; 1 decimal`, `; choice` and `::: the wording`."
+            )
+    return ask
+
+
+def _is_condition(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.op in (*COMPARISONS, "and", "or", "not")
+
+
+def read_conditions(row: Row, column: str, names: Names | None, faults: Faults) -> list[Statement]:
+    conditions = []
+    for line, place in row.lines(column):
+        with faults.at(place):
+            source, text = with_text(line, names or Names(()))
+            expr = names.expression(source) if names else parse(source)
+            if not _is_condition(expr):
+                raise TdexamError(f"{source[:60]} is no condition. Compare it, as in delta(1) > 0.")
+            conditions.append(Statement(expr, source, place, text))
+    return conditions
+
+
+def read_story(row: Row, names: Names, faults: Faults) -> tuple[Phrase | str, ...]:
+    story: list[Phrase | str] = []
+    for line, place in row.lines("story"):
+        with faults.at(place):
+            for index, piece in enumerate(_BLOCK.split(line)):
+                if index % 2:
+                    story.append(piece.lower())
+                elif piece.strip():
+                    story.append(names.phrase(piece.strip()))
+    return tuple(story)
+
+
+def read_forecast(source: str, names: Names) -> tuple[Phrase, Phrase] | None:
+    question, _, answer = " ".join(source.split()).partition(":::")
+    return (names.phrase(question.strip()), names.phrase(answer.strip())) if source else None
+
+
+def read_expectation(line: str, place: Place, names: Names) -> Expectation:
+    source = statements.statement(line.replace("≈", "~"))
+    actual, *about = split(source, "~")
+    if about:
+        written = re.fullmatch(r"[-+]? ?[0-9]*(?:[.,]([0-9]+))?", about[0])
+        if len(about) > 1 or not written:
+            raise TdexamError("~ matches the digits written. Write, say, final(A) ~ 0.53.")
+        expected = parse(about[0].replace(",", "."))
+        return Expectation(names.expression(actual), expected, len(written[1] or ""), source, place)
+    left, *right = split(source, "=")
+    if len(right) != 1:
+        raise TdexamError("write one result on a line, as final(A) = 0.53 or final(A) ~ 0.5.")
+    return Expectation(names.expression(left), _expected(right[0], names), None, source, place)
+
+
+def _expected(source: str, names: Names) -> Expr:
+    """A number, or words, which need no quotes here: `greedy(B) = left; up`."""
+    items = [parse(item) for item in split(source)]
+    bare = [
+        Const(i.key) if isinstance(i, Ref) and not i.args and not names.knows(i) else i
+        for i in items
+    ]
+    if len(bare) > 1:
+        if not all(isinstance(item, Const) for item in bare):
+            raise TdexamError("write one result on a line. Only words can be listed with ;")
+        return Const(frozenset(str(item.value({})) for item in bare))
+    names.check(bare)
+    return bare[0]

@@ -1,0 +1,225 @@
+"""A whole bank: a teacher's own, or the bundled ones."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from tdexam.bank import statements
+from tdexam.bank.asks import read_conditions
+from tdexam.bank.mistakes import read_mistake
+from tdexam.bank.model import Cell, Problem, Why
+from tdexam.bank.problems import Shared, read_problem
+from tdexam.core.steps import FORMULAS, OTHER_KINDS
+from tdexam.data import bundled
+from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
+from tdexam.notation.parser import parse
+from tdexam.paper import Card
+from tdexam.sheets import Row, Sheet, read_rows, read_sheets
+
+COLUMNS = {
+    "Problems": (
+        *("id", "cell", "topic", "difficulty", "title", "method", "given", "episode", "world"),
+        *("what if", "require", "story", "forecast", "ask", "options", "verify", "traps"),
+        *("decimals", "example", "expect"),
+    ),
+    "Matrix": ("id", "name", "special", "require"),
+    "Mistakes": ("id", "instead", "methods", "feedback"),
+    "Why": ("step", "when", "why"),
+    "Cards": ("id", "cell", "topic", "front", "back", "right", "wrong"),
+}
+_REQUIRED = {
+    "Problems": ("id", "given", "ask"),
+    "Matrix": ("id",),
+    "Mistakes": ("id", "instead"),
+    "Why": ("step", "why"),
+    "Cards": ("front", "back"),
+}
+_COMMON = "common"
+Rows = Mapping[str, Sequence[Row]]
+
+
+class Bank:
+    """Rows are read into problems only when asked for. `faults` holds those of the other sheets."""
+
+    def __init__(self, rows: Rows, faults: Faults | None = None) -> None:
+        self.rows = {sheet: list(rows.get(sheet, ())) for sheet in COLUMNS}
+        self.faults = faults or Faults()
+        self.problem_rows = _by_id(self.rows["Problems"], self.faults)
+        self.card_rows = _by_id(map(_with_id, self.rows["Cards"]), self.faults)
+        for key in self.problem_rows.keys() & self.card_rows.keys():
+            self.faults.add(
+                "a problem has this id too. Rename one.", self.card_rows[key].place("id")
+            )
+        self._problems: dict[str, Problem] = {}
+
+    @cached_property
+    def shared(self) -> Shared:
+        cells = {
+            key: Cell(
+                row.get("id"),
+                row.get("name") or row.get("id"),
+                tuple(read_conditions(row, "require", None, self.faults)),
+            )
+            for key, row in _by_id(self.rows["Matrix"], self.faults).items()
+        }
+        listed = _by_id(self.rows["Mistakes"], self.faults)
+        mistakes = {key: read_mistake(row, self.faults) for key, row in listed.items()}
+        return Shared(cells, mistakes, _whys(self.rows["Why"], self.faults))
+
+    def row(self, name: str) -> Row:
+        """A problem's row. A card with wrong options is a problem too."""
+        key = name.lower()
+        if key in self.problem_rows:
+            return self.problem_rows[key]
+        if key in self.card_rows and self.card_rows[key].get("wrong"):
+            return _as_problem(self.card_rows[key])
+        ids = [row.get("id") for row in self.problem_rows.values()]
+        remedy = suggest(name, ids, "`tdexam list` shows the ids.")
+        raise TdexamError(f'there is no problem "{name}". {remedy}')
+
+    def problem(self, name: str) -> Problem:
+        if name not in self._problems:
+            problem = read_problem(self.row(name), self.shared)
+            if name.lower() in self.card_rows:
+                problem = replace(problem, requires=(), row=self.card_rows[name.lower()])
+            self._problems[name] = problem
+        return self._problems[name]
+
+    def card(self, row: Row) -> Card:
+        sides = []
+        for side in ("front", "back"):
+            try:
+                if not row.get(side):
+                    raise TdexamError(f"the card has no {side}. Write one.")
+                sides.append(statements.fixed_text(row.get(side)).fill({}))
+            except TdexamError as error:
+                raise error.at(row.place(side)) from None
+        return Card(row.get("id"), row.get("cell"), row.get("topic"), *sides)
+
+    def cards_for(self, problems: Iterable[Row]) -> list[Row]:
+        """The cards of these problems' cells, and the cards of their topics that have no cell."""
+        problems = list(problems)
+        cells = {row.get("cell").lower() for row in problems}
+        topics = {row.get("topic").lower() for row in problems}
+        return [
+            card
+            for card in self.card_rows.values()
+            if (card.get("cell").lower() in cells - {""})
+            or (not card.get("cell") and card.get("topic").lower() in topics | {""})
+        ]
+
+
+def _by_id(rows: Iterable[Row], faults: Faults) -> dict[str, Row]:
+    found: dict[str, Row] = {}
+    for row in rows:
+        key = row.get("id").lower()
+        if not key or "," in key or "\n" in key:
+            faults.add("give the row an id, on one line and with no comma.", row.place("id"))
+        elif key in found:
+            first = found[key].number
+            faults.add(
+                f'the id "{row.get("id")}" is repeated from row {first}. Rename one.',
+                row.place("id"),
+            )
+        else:
+            found[key] = row
+    return found
+
+
+def _with_id(card: Row) -> Row:
+    if card.get("id"):
+        return card
+    digest = hashlib.sha256(card.get("front").encode()).hexdigest()[:8]
+    return replace(card, cells=card.cells | {"id": f"card-{digest}"})
+
+
+def _as_problem(card: Row) -> Row:
+    right = " ".join((card.get("right") or card.get("back")).split())
+    cells = {key: card.get(key) for key in ("id", "cell", "topic")}
+    cells |= {"story": card.get("front"), "options": f"{right}\n{card.get('wrong')}"}
+    letters = {"story": card.letters["front"], "options": card.letters["wrong"]}
+    return replace(card, cells=cells, letters=card.letters | letters)
+
+
+def _whys(rows: Sequence[Row], faults: Faults) -> dict[str, list[Why]]:
+    kinds = [*FORMULAS, *OTHER_KINDS]
+    whys: dict[str, list[Why]] = {}
+    for row in rows:
+        kind, when = row.get("step").lower(), None
+        if kind not in kinds:
+            faults.add(f'unknown kind of step "{kind}". {suggest(kind, kinds)}', row.place("step"))
+        with faults.at(row.place("when")):
+            when = parse(statements.statement(row.get("when"))) if row.get("when") else None
+        with faults.at(row.place("why")):
+            whys.setdefault(kind, []).append(
+                Why(when, statements.fixed_text(row.get("why")).fill({}))
+            )
+    return whys
+
+
+def _read(path: Path, encoding: str | None, faults: Faults) -> dict[str, list[Row]]:
+    sheets = read_sheets(path, encoding=encoding)
+    named: dict[str, Sheet] = {}
+    for sheet in sheets:
+        known = next((name for name in COLUMNS if name.lower() == sheet.name.strip().lower()), None)
+        if len(sheets) == 1 and not path.is_dir():
+            named["Problems"] = sheet
+        elif known:
+            named[known] = sheet
+        elif meant := near_miss(sheet.name, COLUMNS, 0.8):
+            faults.add(f'unknown sheet. Did you mean "{meant}"?', Place(sheet.file, sheet.name))
+    if "Problems" not in named and path.name != _COMMON:
+        others = [sheet for sheet in sheets if sheet not in named.values()]
+        if not others:
+            raise TdexamError('the bank has no sheet called "Problems". Add one.', Place(str(path)))
+        named["Problems"] = others[0]
+    rows: dict[str, list[Row]] = {}
+    for name, sheet in named.items():
+        with faults.at(Place(sheet.file, sheet.name)):
+            rows[name] = read_rows(sheet, COLUMNS[name], required=_REQUIRED[name], faults=faults)
+    return rows
+
+
+@cache
+def topics() -> dict[str, str]:
+    """Each bundled bank's name, and what it covers."""
+    (sheet,) = read_sheets(bundled("problem_banks") / "topics.csv")
+    return {row.get("id"): row.get("name") for row in read_rows(sheet, ("id", "name"))}
+
+
+@cache
+def _bundled_rows(name: str) -> dict[str, list[Row]]:
+    faults = Faults()
+    rows = _read(bundled("problem_banks") / name, None, faults)
+    faults.raise_any()
+    topic = {} if name == _COMMON else {"topic": name}
+    return {
+        sheet: [replace(r, file=f"problem_banks/{name}", cells=r.cells | topic) for r in each]
+        for sheet, each in rows.items()
+    }
+
+
+def bundled_bank(names: Sequence[str] = ()) -> Bank:
+    rows: dict[str, list[Row]] = {}
+    for name in (_COMMON, *(names or topics())):
+        for sheet, each in _bundled_rows(name).items():
+            rows.setdefault(sheet, []).extend(each)
+    return Bank(rows)
+
+
+def read_bank(path: Path, encoding: str | None = None) -> Bank:
+    """A teacher's bank. Its own Matrix, Mistakes and Why rows add to or replace the bundled."""
+    faults = Faults()
+    rows, common = _read(path, encoding, faults), _bundled_rows(_COMMON)
+    for sheet in ("Matrix", "Mistakes"):
+        own = rows.get(sheet, [])
+        ids = {row.get("id").lower() for row in own}
+        order = {row.get("id").lower(): index for index, row in enumerate(common[sheet])}
+        merged = [row for row in common[sheet] if row.get("id").lower() not in ids] + own
+        rows[sheet] = sorted(merged, key=lambda row: order.get(row.get("id").lower(), len(order)))
+    rows["Why"] = rows.get("Why", []) + common["Why"]
+    if not rows.get("Problems") and not faults.errors:
+        faults.add("the bank has no problems. Add a row under the header.", Place(str(path)))
+    return Bank(rows, faults)

@@ -1,0 +1,197 @@
+"""Reads the `given` column."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+from tdexam import limits
+from tdexam.bank import statements
+from tdexam.bank.model import Draw, Statement
+from tdexam.core.givens import RATES, rate_check
+from tdexam.core.quantities import FORMS
+from tdexam.core.scenario import END, SETTINGS, TABLES, Given, Move
+from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
+from tdexam.notation.expressions import Const, Expr, Op, Ref, as_text, evaluate, refs
+from tdexam.notation.parser import parse
+from tdexam.sheets import Row
+
+_LINE = re.compile(statements.NAME + r"\s*(.*)")
+_SO_THAT = re.compile(r"so that (.*)", re.I)
+
+
+class Line(NamedTuple):
+    """`how` is None on a line that could not be read; its name is still known."""
+
+    ref: Ref
+    how: Expr | Draw | Statement | None
+    place: Place
+
+
+@dataclass
+class Givens:
+    givens: dict[str, Given] = field(default_factory=dict)
+    draws: dict[str, Draw] = field(default_factory=dict)
+    equations: dict[str, Statement] = field(default_factory=dict)
+    wildcards: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_lines(row: Row, faults: Faults) -> list[Line]:
+    lines: dict[str, Line] = {}
+    for source, place in row.lines("given"):
+        with faults.at(place):
+            found = _LINE.fullmatch(statements.statement(source))
+            if not found:
+                raise _unreadable(source)
+            ref = statements.target(found[1])
+            if ref.key in lines:
+                raise TdexamError(f"{ref.key} is given twice. Remove one of the lines.")
+            lines[ref.key] = Line(ref, None, place)
+            lines[ref.key] = Line(ref, _how(ref, found[2], place), place)
+    return list(lines.values())
+
+
+def _unreadable(source: str) -> TdexamError:
+    return TdexamError(
+        f'cannot read "{source[:60]}". Write one statement on a line: '
+        "`R = 2`, `R from 1 to 5`, `R one of 1; 2` or `R so that ...`."
+    )
+
+
+def _how(ref: Ref, source: str, place: Place) -> Expr | Draw | Statement:
+    how: Expr | Draw | None
+    if found := _SO_THAT.fullmatch(source):
+        equation = parse(found[1])
+        if not isinstance(equation, Op) or equation.op != "=" or "*" in ref.args:
+            raise TdexamError("so that solves one equation for one name. Write, say, delta(1) = 0.")
+        return Statement(equation.args[0] - equation.args[1], found[1], place)
+    if source.startswith("="):
+        how = statements.value_of(ref.key, source[1:].strip())
+    elif not (how := statements.draw(ref.key, source, place)):
+        raise _unreadable(f"{ref.key} {source}")
+    if ref.key in RATES:
+        ends = how.options or (how.low, how.high) if isinstance(how, Draw) else (how,)
+        for end in ends:
+            check = rate_check(ref.key, end, place)
+            if isinstance(end, Const) and not evaluate(check.holds, {}):
+                raise TdexamError(check.message.format(as_text(end.constant)))
+    return how
+
+
+class _Domain:
+    """Every state, action and feature that the row names, in the order first met."""
+
+    def __init__(self, lines: Sequence[Line], moves: Sequence[Move], exits: Iterable[str]) -> None:
+        self.moving = [name for move in moves for name in (move.state, move.to)]
+        self.acting = [a for move in moves for a in (move.action, move.next_action) if a]
+        states, actions, indices = list(self.moving), list(self.acting), []
+        for ref in (line.ref for line in lines if TABLES.get(line.ref.name) == len(line.ref.args)):
+            *state, last = ref.names
+            kind = {"V": states, "weight": indices, "feature": indices}.get(ref.name, actions)
+            kind.append(last)
+            states += state
+        unnamed = {"*", END, *exits}
+        self.states = [
+            s for s in dict.fromkeys([m.state for m in moves] + states) if s not in unnamed
+        ]
+        self.actions = [a for a in dict.fromkeys(actions) if a != "*"]
+        self.indices = [i for i in dict.fromkeys(indices) if i != "*"]
+
+    def covered(self, ref: Ref) -> list[Ref]:
+        if ref.name not in TABLES:
+            raise TdexamError(f"* stands for the entries of a table. {suggest(ref.name, TABLES)}")
+        last = {"V": [], "weight": [self.indices], "feature": [self.indices]}.get(ref.name)
+        axes = [self.states] * (ref.name != "weight") + ([self.actions] if last is None else last)
+        names = ref.names * len(axes) if ref.args == ("*",) else ref.names
+        axes = [axis if name == "*" else [name] for axis, name in zip(axes, names, strict=True)]
+        if len(axes[0]) * len(axes[-1] if axes[1:] else "*") > limits.GIVENS:
+            raise TdexamError(f"{ref.key} covers over {limits.GIVENS:,} entries. Name fewer.")
+        return [Ref(ref.name, each) for each in product(*axes)]
+
+
+def expand(
+    lines: Sequence[Line], moves: Sequence[Move], exits: Iterable[str], faults: Faults
+) -> Givens:
+    """Spell out each `*`. An entry's own line wins, then the line with fewer stars."""
+    domain, result = _Domain(lines, moves, exits), Givens()
+    owner = {line.ref.key: line for line in lines if "*" not in line.ref.args}
+    covers: dict[str, list[Ref]] = {}
+    starred = [line for line in lines if "*" in line.ref.args]
+    for line in sorted(starred, key=lambda line: set(line.ref.args) == {"*"}):
+        with faults.at(line.place):
+            covers[line.ref.key] = [r for r in domain.covered(line.ref) if r.key not in owner]
+            owner |= dict.fromkeys((ref.key for ref in covers[line.ref.key]), line)
+    if len(owner) > limits.GIVENS:
+        faults.add(f"there are over {limits.GIVENS:,} givens. Use fewer.", lines[-1].place)
+        return result
+    if starred:
+        _check_case(lines, domain, faults)
+    for line in lines:
+        ref, how, place = line
+        if isinstance(how, Expr | Draw):
+            with faults.at(place):
+                _check_order(how.exprs if isinstance(how, Draw) else [how], result, owner)
+        entries = covers.get(ref.key, []) if "*" in ref.args else [ref]
+        if "*" in ref.args and isinstance(how, Const):
+            result.wildcards[ref.key] = [entry.key for entry in entries]
+        for entry in entries:
+            result.givens[entry.key] = Given(entry, how if isinstance(how, Expr) else None, place)
+            if isinstance(how, Draw):
+                result.draws[entry.key] = how
+            elif isinstance(how, Statement):
+                result.equations[entry.key] = how
+    return result
+
+
+def _check_order(exprs: Sequence[Expr], above: Givens, everywhere: Iterable[str]) -> None:
+    for ref in (ref for expr in exprs for ref in refs(expr)):
+        if ref.key not in above.givens and ref.key in everywhere:
+            raise TdexamError(f"{ref.key} is used before it is given. Move its line above this.")
+
+
+def _check_case(lines: Sequence[Line], domain: _Domain, faults: Faults) -> None:
+    """Beside `V(*)`, a line for `V(a)` would leave the episode's `A` at the default, unnoticed."""
+    used = {*domain.moving, *domain.acting}
+    folded = {name.casefold(): name for name in used}
+    for ref, _, place in lines:
+        for name in ref.names if ref.name in TABLES else ():
+            if name not in used and name.casefold() in folded:
+                meant = folded[name.casefold()]
+                faults.add(f'the episode has "{meant}", not "{name}". Write them alike.', place)
+
+
+def draw_order(found: Givens, also: Iterable[Expr], faults: Faults) -> dict[str, Draw | Expr]:
+    """The draws, each after the derived givens that it needs. `also` are needed after them all."""
+    early: set[str] = set()
+    needs = [(expr, draw.place) for draw in found.draws.values() for expr in draw.exprs]
+    needs += [(expr, None) for expr in also]
+    while needs:
+        expr, place = needs.pop()
+        for ref in refs(expr):
+            given = found.givens.get(ref.key)
+            if given is None or ref.key in found.equations:
+                message = f"{ref.key} is not known when this is drawn. Use require instead."
+                faults.add(message, place or next(iter(found.givens.values())).place)
+            elif given.formula is not None and ref.key not in early:
+                early.add(ref.key)
+                needs.append((given.formula, place))
+    return {
+        key: found.draws[key] if given.formula is None else given.formula
+        for key, given in found.givens.items()
+        if key in found.draws or key in early
+    }
+
+
+def check_unused(found: Givens, used: set[str], faults: Faults) -> None:
+    """A misspelt setting or table would silently change the key."""
+    for key, (ref, _, place) in found.givens.items():
+        if key in used or key in SETTINGS or (ref.name in TABLES and ref.args):
+            continue
+        if ref.args:
+            remedy = suggest(
+                ref.name, [name for name in TABLES if name not in FORMS or name == "V"]
+            )
+            faults.add(f"{key} is not used, and {ref.name} is no table. {remedy}", place)
+        elif meant := near_miss(key, SETTINGS, 0.75):
+            faults.add(f'"{key}" is never used. Did you mean "{meant}"?', place)

@@ -1,0 +1,185 @@
+"""What a bank holds, once its rows are read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from tdexam.core.scenario import Change, Given, Move
+from tdexam.core.worlds import World
+from tdexam.errors import Place
+from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, Values, evaluate
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.phrases import Phrase
+from tdexam.notation.text import Text
+from tdexam.sheets import Row
+
+# Chooses one of so many things, by its index.
+Pick = Callable[[int], int]
+# The two things to ask that are no quantity: a row's right option, and a planted mistake's line.
+OPTION, FIRST_ERROR = "option", "first_error"
+DIFFICULTIES = ("easy", "medium", "hard")
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A list of options, or a range with both ends included."""
+
+    place: Place | None
+    options: tuple[Expr, ...] = ()
+    low: Expr = ONE
+    high: Expr = ONE
+    by: Expr = ONE
+
+    @property
+    def exprs(self) -> tuple[Expr, ...]:
+        return self.options or (self.low, self.high, self.by)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        constants = [option.constant for option in self.options if isinstance(option, Const)]
+        return tuple(dict.fromkeys(each for each in constants if isinstance(each, str)))
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return all(isinstance(expr, Const) for expr in self.exprs)
+
+    @cached_property
+    def _listed(self) -> Sequence[Value] | None:
+        if not self.is_constant or self.size({}) > 1000:
+            return None
+        return [self.at(index, {}) for index in range(self.size({}))]
+
+    def size(self, known: Values) -> int:
+        if self.options:
+            return len(self.options)
+        spans: Fraction = evaluate((self.high - self.low) / self.by, known)
+        return max(0, spans.numerator // spans.denominator + 1)
+
+    def at(self, index: int, known: Values) -> Any:
+        if self.options:
+            return evaluate(self.options[index], known)
+        return evaluate(self.low, known) + index * evaluate(self.by, known)
+
+    def choose(self, pick: Pick, known: Values) -> Any:
+        """None if the range, which may depend on earlier givens, is empty."""
+        if self._listed:
+            return self._listed[pick(len(self._listed))]
+        size = self.size(known)
+        return self.at(pick(size), known) if size else None
+
+
+class Statement(NamedTuple):
+    expr: Expr
+    source: str
+    place: Place | None
+    text: Phrase | None = None
+
+
+class Ask(NamedTuple):
+    """One line of `ask`. A quantity with `*` in it asks for a table."""
+
+    expr: Expr
+    source: str
+    place: Place | None
+    marks: Fraction
+    decimals: int
+    choice: bool = False
+    prompt: Phrase | None = None
+    # For one cell of a table: the line that it came from.
+    table: "Ask | None" = None
+
+
+class Expectation(NamedTuple):
+    """With `decimals`, the value must round to the expected one."""
+
+    actual: Expr
+    expected: Expr
+    decimals: int | None
+    source: str
+    place: Place | None
+
+
+@dataclass(frozen=True, eq=False)
+class Mistake:
+    id: str
+    change: Change
+    feedback: Text
+    methods: frozenset[str]
+    place: Place | None
+
+
+class Why(NamedTuple):
+    when: Expr | None
+    text: Text
+
+
+class Cell(NamedTuple):
+    id: str
+    name: str
+    requires: tuple[Statement, ...]
+
+
+class Walker(NamedTuple):
+    """How episodes are drawn from a world. A reward in `rewards` is drawn anew at each step."""
+
+    episodes: int
+    shortest: int
+    longest: int
+    cut: bool
+    rewards: Mapping[Any, Draw]
+    # How each other reward was written, so that a drawn episode can be stored as text.
+    sources: Mapping[Any, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    id: str
+    row: Row
+    cell: str
+    topic: str
+    title: str
+    method: str
+    givens: Mapping[str, Given]
+    # In order: what is drawn, and the derived givens that later draws need.
+    draws: Mapping[str, Draw | Expr]
+    # For each `so that`, the expression that must be 0, and the line as written.
+    equations: Mapping[str, Statement]
+    # The entries that a constant `V(*) = ...` covers, under that line's key.
+    wildcards: Mapping[str, Sequence[str]]
+    moves: tuple[Move, ...]
+    world: World | None
+    walker: Walker | None
+    what_ifs: Mapping[str, Change]
+    requires: tuple[Statement, ...]
+    asks: tuple[Ask, ...]
+    # Paragraphs, and the names of the tables between them.
+    story: tuple[Phrase | str, ...]
+    options: tuple[Phrase, ...]
+    forecast: tuple[Phrase, Phrase] | None
+    verifies: tuple[Statement, ...]
+    # None where the column is blank.
+    traps: tuple[Mistake, ...] | None
+    mistakes: tuple[Mistake, ...]
+    whys: Mapping[str, Sequence[Why]]
+    example: Mapping[str, Statement]
+    example_moves: tuple[Move, ...]
+    expectations: tuple[Expectation, ...]
+    # The asked givens that the student must work back to.
+    unknowns: tuple[Ref, ...]
+    # The parts that a multiple-choice paper leaves out.
+    last_part_only: bool = False
+    notes: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def drawn(self) -> dict[str, Draw]:
+        return {key: draw for key, draw in self.draws.items() if isinstance(draw, Draw)}
+
+    @cached_property
+    def is_fixed(self) -> bool:
+        """Whether every student gets the same numbers."""
+        return not self.walker and all(len(draw.options) == 1 for draw in self.drawn.values())
+
+    @cached_property
+    def plants_error(self) -> bool:
+        return any(ask.expr.key == FIRST_ERROR for ask in self.asks)

@@ -1,0 +1,302 @@
+"""One row of the Problems sheet into a Problem, with all of its faults reported together."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tdexam import limits
+from tdexam.bank import asks, episodes, givens, statements
+from tdexam.bank.mistakes import read_traps, read_what_ifs
+from tdexam.bank.model import (
+    DIFFICULTIES,
+    FIRST_ERROR,
+    OPTION,
+    Ask,
+    Cell,
+    Draw,
+    Mistake,
+    Problem,
+    Statement,
+    Walker,
+    Why,
+)
+from tdexam.bank.statements import Names
+from tdexam.bank.worlds import read_world
+from tdexam.core.methods import METHODS, method_name
+from tdexam.core.scenario import Given, Move
+from tdexam.core.worlds import World
+from tdexam.errors import Faults, TdexamError, suggest
+from tdexam.notation.expressions import Const, Expr, Ref, refs
+from tdexam.notation.phrases import Phrase
+from tdexam.sheets import Row
+
+_DECIMALS = 3
+
+
+class Shared(NamedTuple):
+    """The sheets that all of a bank's problems draw on. Ids are in lower case."""
+
+    cells: Mapping[str, Cell]
+    mistakes: Mapping[str, Mistake]
+    whys: Mapping[str, Sequence[Why]]
+
+
+def read_problem(row: Row, shared: Shared) -> Problem:
+    faults = Faults()
+    lines = givens.read_lines(row, faults)
+    method = _method(row, lines, faults)
+    moves, world, walker = _moves(row, lines, faults)
+    everywhere = _all_moves(world) if world else moves
+    if world and world.terminal:
+        lines.append(givens.Line(Ref("terminal"), Const(world.terminal), row.place("world")))
+    found = givens.expand(lines, everywhere, world.terminal if world else (), faults)
+    what_ifs = read_what_ifs(row, found.givens, faults)
+    changed = [key for change in what_ifs.values() for key in change.givens]
+    names = Names({*found.givens, *changed, OPTION, FIRST_ERROR}, what_ifs)
+    used = _check_names(found, everywhere, walker, names, faults)
+
+    asked = _asks(row, names, faults)
+    options = _options(row, asked, names, faults)
+    story = asks.read_story(row, names, faults)
+    forecast = None
+    with faults.at(row.place("forecast")):
+        forecast = asks.read_forecast(row.get("forecast"), names)
+    requires = _inherited(row, shared, faults) + asks.read_conditions(row, "require", names, faults)
+    verifies = asks.read_conditions(row, "verify", names, faults)
+    traps = read_traps(row, shared.mistakes, found.givens, faults)
+    example, example_moves = _example(row, found, faults)
+    expectations = []
+    for line, place in row.lines("expect"):
+        with faults.at(place):
+            expectations.append(asks.read_expectation(line, place, names))
+    if row.get("difficulty").lower() not in ("", *DIFFICULTIES):
+        remedy = suggest(row.get("difficulty"), DIFFICULTIES)
+        faults.add(f"unknown difficulty. {remedy}", row.place("difficulty"))
+
+    phrases = [*story, *options, *(forecast or ()), *(ask.prompt for ask in asked)]
+    phrases += [verify.text for verify in verifies]
+    holes = [hole for phrase in phrases if isinstance(phrase, Phrase) for hole in phrase.holes]
+    used += [statements.placeholder(hole)[0] for hole in holes]
+    used += [each.expr for each in (*asked, *requires, *verifies)]
+    used += [g.formula for change in what_ifs.values() for g in change.givens.values() if g.formula]
+    learning = "method" in found.givens
+    if learning:
+        givens.check_unused(found, {ref.key for expr in used for ref in refs(expr)}, faults)
+    unknowns = _unknowns(asked, found, learning)
+    sampled = [*world.chances.values()] if world and walker else []
+    sampled += [expr for draw in walker.rewards.values() for expr in draw.exprs] if walker else []
+    draws = {} if faults.errors else givens.draw_order(found, sampled, faults)
+    faults.raise_any()
+    for key in {OPTION, FIRST_ERROR} & {ask.expr.key for ask in asked}:
+        found.givens[key] = Given(Ref(key))
+    cell = shared.cells.get(row.get("cell").lower())
+    return Problem(
+        id=row.get("id"),
+        row=row,
+        cell=cell.id if cell else "",
+        topic=row.get("topic"),
+        title=" ".join(row.get("title").split()) or (cell.name if cell else row.get("id")),
+        method=method,
+        givens=found.givens,
+        draws=draws,
+        equations=found.equations,
+        wildcards=found.wildcards,
+        moves=moves,
+        world=world,
+        walker=walker,
+        what_ifs=what_ifs,
+        requires=tuple(requires),
+        asks=tuple(asked),
+        story=story,
+        options=options,
+        forecast=forecast,
+        verifies=tuple(verifies),
+        traps=traps,
+        mistakes=tuple(dict.fromkeys([*(traps or ()), *shared.mistakes.values()])),
+        whys=shared.whys,
+        example=example,
+        example_moves=example_moves,
+        expectations=tuple(expectations),
+        unknowns=unknowns,
+    )
+
+
+def _method(row: Row, lines: list[givens.Line], faults: Faults) -> str:
+    """The method column is a given like any other, so that a what-if or a draw can change it."""
+    keys, place = {line.ref.key for line in lines}, row.place("method")
+    method = ""
+    if row.get("method"):
+        with faults.at(place):
+            if "method" in keys:
+                raise TdexamError("the method is in given too. Leave one of them blank.")
+            lines.insert(0, givens.Line(Ref("method"), None, place))
+            method = method_name(statements.statement(row.get("method")))
+            lines[0] = givens.Line(Ref("method"), Const(method), place)
+        if "N" in keys and "n" not in keys and method.startswith("n-step"):
+            lines.append(givens.Line(Ref("n"), Ref("N"), place))
+    has_method = bool(row.get("method")) or "method" in keys
+    if has_method and not (row.get("episode") or row.get("world")):
+        faults.add("a method needs an episode. Add `A -> B; reward 1`.", row.place("episode"))
+    if not has_method and (row.get("episode") or row.get("world")):
+        faults.add(f"an episode needs a method. {suggest('', METHODS)}", place)
+    return method
+
+
+def _moves(
+    row: Row, lines: Sequence[givens.Line], faults: Faults
+) -> tuple[tuple[Move, ...], World | None, Walker | None]:
+    """The lines as typed; or a world's model; or nothing yet, where each variant draws its own."""
+    moves = episodes.read_moves(row.lines("episode"), faults)
+    hows = [line.how for line in lines if line.ref.key == "method" and line.how]
+    methods = [
+        e.value({})
+        for how in hows
+        for e in (how.options if isinstance(how, Draw) else [how])
+        if isinstance(e, Const)
+    ]
+    reads_model = any(METHODS[method].reads == "model" for method in methods)
+    if not reads_model:
+        episodes.check_next_actions(moves, faults)
+        for move in moves if methods else ():
+            if move.chance:
+                faults.add(
+                    f"{methods[0]} learns from samples, and ignores chance. Remove it.", move.place
+                )
+    found = read_world(row, faults)
+    if not found:
+        return moves, None, None
+    world, walker = found
+    if world.terminal and any(line.ref.key == "terminal" for line in lines):
+        faults.add(
+            "a grid's goals and pits are its terminal states. Remove terminal from given.",
+            world.place,
+        )
+    if moves:
+        _check_path(moves, world, faults)
+        return moves, world, None
+    if not reads_model:
+        return (), world, walker
+    for draw in walker.rewards.values():
+        faults.add(
+            "a model's reward is one number. Draw it in given, and name it here.", draw.place
+        )
+    return _all_moves(world), world, None
+
+
+def _check_path(moves: Sequence[Move], world: World, faults: Faults) -> None:
+    known = [*world.states, *world.terminal, "end"]
+    for move in moves:
+        for name in (move.state, move.to):
+            if name not in known:
+                faults.add(f"the world has no state {name}. {suggest(name, known)}", move.place)
+
+
+def _all_moves(world: World) -> tuple[Move, ...]:
+    return tuple(m for actions in world.model.values() for moves in actions.values() for m in moves)
+
+
+def _check_names(
+    found: givens.Givens, moves: Sequence[Move], walker: Walker | None, names: Names, faults: Faults
+) -> list[Expr]:
+    """Check the expressions of the givens and the lines, and return them."""
+
+    def placed() -> Iterator[tuple[Expr | None, object]]:
+        yield from ((given.formula, given.place) for given in found.givens.values())
+        yield from ((each.expr, each.place) for each in found.equations.values())
+        for draw in (*found.draws.values(), *(walker.rewards.values() if walker else ())):
+            yield from ((expr, draw.place) for expr in draw.exprs)
+        yield from ((expr, move.place) for move in moves for expr in (move.reward, move.chance))
+
+    exprs = []
+    for expr, place in dict.fromkeys(placed()):
+        if expr and not isinstance(expr, Const) and not (walker and expr.key in walker.rewards):
+            exprs.append(expr)
+            with faults.at(place):  # type: ignore[arg-type]
+                names.check([expr])
+    return exprs
+
+
+def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
+    decimals = _DECIMALS
+    with faults.at(row.place("decimals")):
+        decimals = asks.read_decimals(row.get("decimals") or str(decimals))
+    lines = row.lines("ask") or ([(OPTION, row.place("ask"))] if row.get("options") else [])
+    if not 0 < len(lines) <= limits.PARTS:
+        faults.add(f"ask for 1 to {limits.PARTS} quantities, such as final(A).", row.place("ask"))
+        return []
+    asked = []
+    for line, place in lines:
+        with faults.at(place):
+            ask = asks.read_ask(line, place, names, decimals)
+            if ask.expr.key == FIRST_ERROR and len(lines) == 1:
+                raise TdexamError("ask also for the value that the faulty working gets wrong.")
+            special = {OPTION: ask._replace(choice=True), FIRST_ERROR: ask._replace(decimals=0)}
+            asked.append(special.get(ask.expr.key, ask))
+    return asked
+
+
+def _options(row: Row, asked: Sequence[Ask], names: Names, faults: Faults) -> tuple[Phrase, ...]:
+    options = []
+    lines = row.lines("options")
+    for line, place in lines:
+        with faults.at(place):
+            options.append(names.phrase(line))
+    wanted = sum(ask.expr.key == OPTION for ask in asked)
+    distinct = len({line for line, _ in lines})
+    if (wanted or lines) and not (wanted == 1 and 2 <= distinct == len(lines) <= 10):
+        faults.add(
+            "list 2 to 10 different options, the right one first, and ask for `option` once.",
+            row.place("options"),
+        )
+    return tuple(options)
+
+
+def _inherited(row: Row, shared: Shared, faults: Faults) -> list[Statement]:
+    name = row.get("cell")
+    if name and name.lower() not in shared.cells:
+        remedy = (
+            f"Use one of {', '.join(c.id for c in shared.cells.values())}, or add it to Matrix."
+        )
+        faults.add(f'unknown cell "{name}". {remedy}', row.place("cell"))
+    cell = shared.cells.get(name.lower())
+    requires = cell.requires if cell else ()
+    return [
+        r._replace(source=f"{r.source} (from {name})", place=row.place("cell")) for r in requires
+    ]
+
+
+def _example(
+    row: Row, found: givens.Givens, faults: Faults
+) -> tuple[dict[str, Statement], tuple[Move, ...]]:
+    """Values for the drawn givens; and, where episodes are drawn, the lines of one."""
+    lines = [
+        (line, place, "->" in statements.as_typed(line)) for line, place in row.lines("example")
+    ]
+    example: dict[str, Statement] = {}
+    for line, place, _ in (each for each in lines if not each[2]):
+        with faults.at(place):
+            ref, expr = statements.assignment(statements.statement(line))
+            keys = [ref.key]
+            if "*" in ref.args:
+                table = [key for key in found.draws if found.givens[key].ref.name == ref.name]
+                keys = [key for key in table if key not in example]
+            elif ref.key not in found.givens:
+                remedy = suggest(ref.key, found.givens, "Name one of the givens.")
+                raise TdexamError(f'unknown name "{ref.key}". {remedy}')
+            if not isinstance(expr, Const):
+                raise TdexamError("an example's value has no names in it. Write a number.")
+            example |= dict.fromkeys(keys, Statement(expr, line, place))
+    moves = episodes.read_moves(((line, place) for line, place, arrow in lines if arrow), faults)
+    return example, moves
+
+
+def _unknowns(asked: Sequence[Ask], found: givens.Givens, learning: bool) -> tuple[Ref, ...]:
+    unknowns = []
+    for key in dict.fromkeys(ask.expr.key for ask in asked):
+        given = found.givens.get(key)
+        if given and learning and isinstance(given.formula, Const):
+            # Other values must be tried in its place, to see whether the answer is unique.
+            found.draws[key] = Draw(given.place, (given.formula,))
+            given = found.givens[key] = given._replace(formula=None)
+        if given and given.formula is None:
+            unknowns.append(given.ref)
+    return tuple(unknowns)
