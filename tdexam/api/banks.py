@@ -1,0 +1,190 @@
+"""Looks into banks: lists, shows and checks their problems, and starts a new one."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from tdexam.api.folders import new_folder, scratch_in
+from tdexam.api.options import Location, Options, names
+from tdexam.bank.banks import COLUMNS, Bank, Rows, bundled_bank, read_bank, topics
+from tdexam.errors import Place, TdexamError, suggest
+from tdexam.exam import checking
+from tdexam.exam.checking import Health
+from tdexam.exam.drawing import Deck
+from tdexam.exam.questions import question
+from tdexam.exam.selection import Selection, matching
+from tdexam.exam.symbols import Symbols
+from tdexam.templates import Templates, bundled_names, read_templates
+from tdexam.workers import Progress, spread
+
+_DRAWS = 200
+_PROBLEMS_WORTH_A_WORKER = 8
+
+
+class Listed(NamedTuple):
+    id: str
+    cell: str
+    method: str
+    topic: str
+    difficulty: str
+    title: str
+
+
+class Checked(NamedTuple):
+    problems: list[Health]
+    errors: list[str]
+
+
+def _find_bank(source: Location | None, encoding: str | None) -> tuple[Bank, bool]:
+    """The bank, and whether it is a teacher's own. A file wins over a bundled bank's name."""
+    if source is None:
+        return bundled_bank(), False
+    path = Path(source)
+    is_own = path.is_file() or (
+        path.is_dir() and (source not in topics() or any(path.glob("[Pp]roblems.*")))
+    )
+    if is_own or isinstance(source, Path) or path.suffix:
+        return read_bank(path, encoding), True
+    chosen = [name.lower() for name in names(source)]
+    if unknown := [name for name in chosen if name not in topics()]:
+        remedy = suggest(unknown[0], topics())
+        raise TdexamError(f'"{unknown[0]}" is neither a file nor a bundled bank. {remedy}')
+    return bundled_bank(list(dict.fromkeys(chosen))), False
+
+
+def open_bank(source: Location | None, encoding: str | None = None) -> Bank:
+    """A bank with no faults. The bundled ones are not tried out each time: the tests do that."""
+    bank, is_own = _find_bank(source, encoding)
+    if is_own:
+        checking.vet(bank)
+    bank.faults.raise_any()
+    return bank
+
+
+def selection_of(options: Options) -> Selection:
+    return Selection(
+        cells=names(options.get("cells")),
+        problems=names(options.get("problems")),
+        topics=names(options.get("topic")),
+        difficulty=names(options.get("difficulty")),
+        count=options.get("count"),
+        concepts=options.get("concepts") or 0,
+    )
+
+
+def list_problems(**options: Unpack[Options]) -> list[Listed]:
+    """The problems of a bank, or of all the bundled ones."""
+    bank = open_bank(options.get("bank"), options.get("encoding"))
+    return [
+        Listed(*(" ".join(row.get(column).split()) for column in Listed._fields))
+        for row in matching(bank, selection_of(options))
+    ]
+
+
+def show(
+    problem: str,
+    *,
+    bank: Location | None = None,
+    example: bool = False,
+    solution: bool = True,
+    seed: str | int | None = None,
+    templates: Location | None = None,
+    encoding: str | None = None,
+) -> str:
+    """One variant of a problem, with its worked solution, as plain text."""
+    from tdexam.writers.terminal import question_lines, solution_lines
+
+    found, wording = open_bank(bank, encoding).problem(problem), read_templates(templates)
+    stream = f"show {secrets.token_hex(8) if seed is None else seed} {found.id}"
+    variant = checking.example(found) if example else Deck(found).deal(stream)
+    worded, labels = (
+        question(variant, 1, Symbols(wording.words("questions"))),
+        wording.words("labels"),
+    )
+    lines = list(question_lines(worded, labels))
+    if solution:
+        heading = " · ".join(dict.fromkeys(filter(None, [found.id, found.cell, found.title])))
+        lines = [heading, "", *lines, "", *solution_lines(worded, labels)]
+    return "\n".join(lines)
+
+
+def _checker(rows: Rows, draws: int) -> Callable[[str], Health | str]:
+    bank, symbols = Bank(rows), Symbols(Templates().words("questions"))
+
+    def check_one(name: str) -> Health | str:
+        try:
+            checking.try_out(bank.problem(name), symbols)
+            return checking.health(bank.problem(name), draws, symbols)
+        except TdexamError as error:
+            return str(error.at(bank.row(name).place()))
+
+    return check_one
+
+
+def check(
+    bank: Location | None = None,
+    *,
+    problems: str | list[str] | None = None,
+    draws: int = _DRAWS,
+    encoding: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Checked:
+    """Run every `expect`, and draw each problem many times. A bank's faults are returned."""
+    found, _ = _find_bank(bank, encoding)
+    checking.vet_cards(found)
+    ids = (
+        [row.get("id") for row in matching(found, Selection(problems=names(problems)))]
+        if found.problem_rows
+        else []
+    )
+    results = spread(
+        partial(_checker, found.rows, draws),
+        ids,
+        len(ids),
+        worth_a_worker=_PROBLEMS_WORTH_A_WORKER,
+        workers=workers,
+        progress=progress,
+    )
+    errors = [*map(str, found.faults.errors), *(each for each in results if isinstance(each, str))]
+    lines = dict.fromkeys(line for error in errors for line in error.split("\n"))
+    return Checked([each for each in results if not isinstance(each, str)], list(lines))
+
+
+def init(path: Location, *, bank: Location | None = None, plan: bool = False) -> Path:
+    """Write a workbook to edit: a bank's rows (by default the scenario matrix), or a batch plan."""
+    from tdexam.writers.starters import write_bank, write_plan
+
+    path = Path(path)
+    if path.suffix.lower() != ".xlsx":
+        raise TdexamError("this is written as a workbook. End its name in .xlsx.", Place(str(path)))
+    if path.exists():
+        raise TdexamError(
+            "it exists, and is never overwritten. Choose another name.", Place(str(path))
+        )
+    with scratch_in(path.parent) as scratch:
+        if plan:
+            write_plan(scratch / path.name)
+        else:
+            write_bank(scratch / path.name, open_bank(bank or "matrix").rows, COLUMNS, _choices())
+        (scratch / path.name).rename(path)
+    return path
+
+
+def _choices() -> dict[str, list[str]]:
+    """The drop-down lists of a bank's columns."""
+    from tdexam.bank.model import DIFFICULTIES
+    from tdexam.core.methods import METHODS
+    from tdexam.core.steps import FORMULAS, OTHER_KINDS
+
+    return {"method": [*METHODS], "difficulty": [*DIFFICULTIES], "step": [*FORMULAS, *OTHER_KINDS]}
+
+
+def write_templates(folder: Location) -> list[Path]:
+    """Copy the bundled templates into a new folder, to edit and pass as `templates`."""
+    with new_folder(Path(folder), "") as draft:
+        for name in bundled_names():
+            (draft.path / name).write_text(Templates().source(name), encoding="utf-8")
+    return [draft.folder / name for name in bundled_names()]

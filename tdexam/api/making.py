@@ -1,0 +1,172 @@
+"""Makes an exam or a practice set."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from tdexam.api import options as read
+from tdexam.api.banks import open_bank, selection_of
+from tdexam.api.folders import new_folder, refuse_if_used
+from tdexam.api.options import Location, Options
+from tdexam.api.publishing import output_for, publish
+from tdexam.bank.banks import Bank
+from tdexam.errors import Faults, TdexamError
+from tdexam.exam.checking import check_expectations
+from tdexam.exam.dealing import Dealer
+from tdexam.exam.record import FORMAT, IssuedBank, IssuedPaper, Record, embed, write_record
+from tdexam.exam.roster import Student, file_stems, lettered, numbered, read_roster
+from tdexam.exam.sampling import picker
+from tdexam.exam.selection import choose
+from tdexam.sheets import Row
+from tdexam.templates import read_templates
+from tdexam.workers import Progress
+
+_USUAL_FORMATS = {"exam": ["xlsx", "md"], "practice": ["xlsx", "md", "html"]}
+
+
+class Made(NamedTuple):
+    """`files` are under `folder`. `notices` are things that the teacher should know."""
+
+    folder: Path
+    files: list[Path]
+    papers: int
+    questions: int
+    seed: str
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Order:
+    """A set that has been checked, and is ready to write."""
+
+    record: Record
+    students: Sequence[Student]
+
+    def write(
+        self, out: Location | None, workers: int | None = None, progress: Progress | None = None
+    ) -> Made:
+        record: Record = self.record | {"papers": []}
+        dealer = Dealer(record, IssuedBank(record))
+        files = file_stems(student.id for student in self.students)
+
+        def dealt() -> Iterator[IssuedPaper]:
+            for student in self.students:
+                record["papers"].append(dealer.deal(student, files[student.id]))
+                yield record["papers"][-1]
+
+        is_exam, count = record["kind"] == "exam", len(self.students)
+        with new_folder(Path(out) if out else None, "quiz" if is_exam else "practice") as draft:
+            output = output_for(record, draft.path, alone=count == 1)
+            publish(record, dealt(), count, record["formats"], output, workers, progress)
+            if is_exam:
+                write_record(record, draft.path)
+        written = sorted(path for path in draft.folder.rglob("*") if path.is_file())
+        size = len(record["problems"])
+        return Made(draft.folder, written, count, size, record["seed"], dealer.notices())
+
+
+def prepare(kind: str, options: Options) -> Order:
+    """Check every option and file, and choose the problems. Nothing is written."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected option {min(unknown)!r}")
+    seed = secrets.token_hex(12) if options.get("seed") in (None, "") else str(options["seed"])
+    faults = Faults()
+    with faults.at():
+        formats = read.formats(options.get("format")) or _USUAL_FORMATS[kind]
+    with faults.at():
+        page = read.one_of("page size", options.get("page") or "A4", read.PAGES)
+    with faults.at():
+        templates = read_templates(options.get("templates"))
+    with faults.at():
+        students = _students(options)
+    with faults.at():
+        selection = selection_of(options)
+        narrowed = selection.problems or selection.topics or selection.difficulty or selection.cells
+        bank = open_bank(
+            options.get("bank") or (None if narrowed else "matrix"), options.get("encoding")
+        )
+        problems = choose(bank, selection, picker(f"{kind} {seed} problems"))
+        for name in dict.fromkeys(problems):
+            with faults.at():
+                check_expectations(bank.problem(name))
+    faults.raise_any()
+    usual_title = templates.words("questions")("title" if kind == "exam" else "practice_title")
+    record: Record = {
+        "format": FORMAT,
+        "kind": kind,
+        "title": " ".join((options.get("title") or usual_title).split()),
+        "seed": seed,
+        "problems": problems,
+        "shuffle": bool(options.get("shuffle")),
+        "multiple_choice": bool(options.get("multiple_choice")),
+        "versions": options.get("versions") is not None,
+        "formats": formats,
+        "page": page,
+        "templates": templates.overrides,
+        "bank": embed(rows_used(bank, problems)),
+        "replaced": [],
+        "rulings": [],
+        "papers": [],
+    }
+    return Order(record, students)
+
+
+def rows_used(bank: Bank, problems: Sequence[str]) -> dict[str, list[Row]]:
+    keys = list(dict.fromkeys(name.lower() for name in problems))
+    rows = [bank.problem_rows[key] for key in keys if key in bank.problem_rows]
+    cards = {card.get("id").lower(): card for card in bank.cards_for(rows)}
+    cards |= {key: bank.card_rows[key] for key in keys if key in bank.card_rows}
+    return bank.rows | {"Problems": rows, "Cards": list(cards.values())}
+
+
+def _students(options: Options) -> list[Student]:
+    students, roster, versions = (
+        options.get("students"),
+        options.get("roster"),
+        options.get("versions"),
+    )
+    if [students, roster, versions].count(None) < 2:
+        raise TdexamError("students, roster and versions each say who gets a paper. Give only one.")
+    if roster is not None:
+        return read_roster(Path(roster), encoding=options.get("encoding"))
+    return (
+        lettered(versions)
+        if versions is not None
+        else numbered(1 if students is None else students)
+    )
+
+
+def _make(
+    kind: str,
+    out: Location | None,
+    workers: int | None,
+    progress: Progress | None,
+    options: Options,
+) -> Made:
+    if out:
+        refuse_if_used(Path(out))
+    return prepare(kind, options).write(out, workers, progress)
+
+
+def make(
+    *,
+    out: Location | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Made:
+    """Make an exam: a paper for each student, worked solutions, a key and the record."""
+    return _make("exam", out, workers, progress, options)
+
+
+def practice(
+    *,
+    out: Location | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Made:
+    """Make a practice set: a self-checking workbook, cards and an offline page."""
+    return _make("practice", out, workers, progress, options)

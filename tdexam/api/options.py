@@ -1,0 +1,51 @@
+"""The options of `make` and `practice`, which a batch plan's columns share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from tdexam.errors import TdexamError, suggest
+
+FORMATS = ("xlsx", "md", "pdf", "html", "anki", "moodle", "canvas")
+PAGES = ("A4", "Letter")
+# A list, or one text with commas: "C1,C4".
+Names = str | Sequence[str] | None
+Location = str | Path
+
+
+class Options(TypedDict, total=False):
+    bank: Location | None
+    cells: Names
+    problems: Names
+    topic: Names
+    difficulty: Names
+    count: int | None
+    concepts: int | None
+    students: int | None
+    roster: Location | None
+    versions: int | None
+    seed: str | int | None
+    title: str | None
+    format: Names
+    page: str | None
+    shuffle: bool
+    multiple_choice: bool
+    templates: Location | None
+    encoding: str | None
+
+
+def names(given: Names) -> list[str]:
+    texts = [given] if isinstance(given, str) else given or ()
+    pieces = (piece for text in texts for line in text.splitlines() for piece in line.split(","))
+    return [piece.strip() for piece in pieces if piece.strip()]
+
+
+def one_of(what: str, given: str, known: Sequence[str]) -> str:
+    for name in known:
+        if name.lower() == given.strip().lower():
+            return name
+    raise TdexamError(f'unknown {what} "{given}". {suggest(given, known)}')
+
+
+def formats(given: Names) -> list[str]:
+    return list(dict.fromkeys(one_of("format", name, FORMATS) for name in names(given)))

@@ -1,0 +1,76 @@
+"""Hands issued papers to the writers of each format."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tdexam.bank.banks import topics
+from tdexam.exam.papers import Needs, Printer
+from tdexam.exam.record import IssuedPaper, Record
+from tdexam.workers import Progress, spread
+from tdexam.writers import Output
+
+# Each format's module under tdexam.writers, and the extras that it shows.
+_WRITERS = {
+    "xlsx": ("workbooks", Needs()),
+    "md": ("markdown", Needs()),
+    "pdf": ("pdf", Needs(figures=True)),
+    "html": ("page", Needs(figures=True, every_slip=True, spares=3)),
+    "anki": ("anki", Needs(figures=True)),
+    "moodle": ("moodle", Needs(figures=True, every_slip=True)),
+    "canvas": ("canvas", Needs(figures=True)),
+}
+_PRACTICE_WORKBOOK = Needs(figures=True, every_slip=True)
+_QUESTIONS_WORTH_A_WORKER = 200
+
+
+def _writer(name: str) -> Any:
+    return import_module(f"tdexam.writers.{_WRITERS[name][0]}")
+
+
+def _needs(name: str, record: Record) -> Needs:
+    return (
+        _PRACTICE_WORKBOOK if (name, record["kind"]) == ("xlsx", "practice") else _WRITERS[name][1]
+    )
+
+
+def _job(
+    record: Record, formats: Sequence[str], output: Output
+) -> Callable[[IssuedPaper], list[Any]]:
+    """A format's files are the same whichever others are written with it."""
+    printer = Printer(record)
+    writers = [(_writer(name), _needs(name, record)) for name in formats]
+
+    def write(issued: IssuedPaper) -> list[Any]:
+        papers = printer.papers(issued, {needs for _, needs in writers})
+        return [writer.write_paper(papers[needs], output) for writer, needs in writers]
+
+    return write
+
+
+def output_for(record: Record, folder: Path, alone: bool = False) -> Output:
+    printer = Printer(record)
+    practice = record["kind"] == "practice"
+    shared = (record["title"], printer.cards(), topics(), record["page"], practice, alone)
+    return Output(folder, printer.templates, *shared)
+
+
+def publish(
+    record: Record,
+    papers: Iterable[IssuedPaper],
+    count: int,
+    formats: Sequence[str],
+    output: Output,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> None:
+    prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output)
+    worth = max(1, _QUESTIONS_WORTH_A_WORKER // max(1, len(record["problems"])))
+    pieces = spread(
+        prepare, papers, count, worth_a_worker=worth, workers=workers, progress=progress
+    )
+    for index, name in enumerate(formats):
+        if finish := getattr(_writer(name), "finish", None):
+            finish([each[index] for each in pieces], output)

@@ -1,0 +1,129 @@
+"""The commands for working on a bank."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import tdexam
+from tdexam.cli import options
+from tdexam.cli.reports import echo_table, plural, progress_bar
+from tdexam.errors import TdexamError
+
+if TYPE_CHECKING:
+    from tdexam.exam.checking import Health
+
+
+@click.command("list")
+@options.filters
+@options.encoding
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+def list_(as_json: bool, **given: Any) -> None:
+    """List the problems. A bundled problem's topic is its bank's name.
+
+    \b
+    Examples:
+      tdexam list
+      tdexam list --bank control --difficulty easy
+      tdexam list --bank week3.xlsx --json
+    """
+    problems = tdexam.list_problems(**given)
+    if as_json:
+        click.echo(json.dumps([each._asdict() for each in problems], indent=1, ensure_ascii=False))
+        return
+    columns = ("id", "topic", "cell", "difficulty", "method", "title")
+    echo_table(columns, [[getattr(each, name) for name in columns] for each in problems])
+    click.echo(f"{plural(len(problems), 'problem')}.")
+
+
+@click.command()
+@click.argument("problem", metavar="ID")
+@options.bank
+@click.option("--example", is_flag=True, help="Use the row's example, rather than a draw.")
+@click.option("--solution/--no-solution", default=True, help="Leave the solution out.")
+@options.together(options.seed, options.templates, options.encoding)
+def show(**given: Any) -> None:
+    """Print one variant of a problem, and its worked solution.
+
+    \b
+    Examples:
+      tdexam show order --example
+      tdexam show hw1 --bank homework.csv
+    """
+    click.echo(tdexam.show(**given))
+
+
+def _health(each: "Health") -> list[str]:
+    count = each.variants
+    rough = f"{round(count, 2 - len(str(count))):,}" if count < 10**9 else "1,000,000,000"
+    variants = f"{count:,}" if each.counted else f"{'about' if count < 10**9 else 'over'} {rough}"
+    commonest = f"{each.commonest:.0%}" if count > 1 else "-"
+    accepted = f"{each.acceptance:.0%}" if each.acceptance >= 0.01 else "<1%"
+    part = each.commonest_part if count > 1 else ""
+    return [each.problem, str(each.expectations), accepted, variants, commonest, part[:40]]
+
+
+@click.command()
+@click.argument("bank", required=False)
+@click.option("--bank", "named", hidden=True)
+@options.problems
+@click.option("--draws", type=options.AT_LEAST_1, default=200, show_default=True, help="Of each.")
+@options.together(options.encoding, options.workers)
+def check(bank: str | None, named: str | None, **given: Any) -> None:
+    """Test a bank: every expect, and how each problem draws.
+
+    BANK is a file, a folder or a bundled bank's name; by default, all the bundled banks. For each
+    problem it prints the share of draws that were accepted, the number of variants, and the share
+    of students for whom the commonest answer is right.
+
+    \b
+    Examples:
+      tdexam check week3.xlsx
+      tdexam check week3.xlsx --problems ferry --draws 2000
+    """
+    with progress_bar("Checking problems") as progress:
+        checked = tdexam.check(bank or named, progress=progress, **given)
+    if checked.problems:
+        header = ("problem", "expects", "accepted", "variants", "commonest answer", "in part")
+        echo_table(header, list(map(_health, checked.problems)), right=(1, 2, 3, 4))
+    click.echo(
+        f"{plural(len(checked.problems), 'problem')} passed; {plural(len(checked.errors), 'error')}."
+    )
+    if checked.errors:
+        raise TdexamError("\n".join(checked.errors))
+
+
+@click.command()
+@click.argument("path", metavar="FILE.xlsx", type=options.PATH)
+@click.option("--bank", metavar="PATH|NAME", help="The rows to start from. [default: matrix]")
+@click.option("--plan", is_flag=True, help="Write a sample plan for `tdexam batch` instead.")
+def init(path: Path, bank: str | None, plan: bool) -> None:
+    """Write a bank, or a batch plan, to edit in Excel.
+
+    \b
+    Examples:
+      tdexam init week3.xlsx
+      tdexam init control.xlsx --bank control
+      tdexam init plan.xlsx --plan
+    """
+    tdexam.init(path, bank=bank, plan=plan)
+    click.echo(f"Wrote {path}. Edit it, then run: tdexam {'batch' if plan else 'check'} {path}")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+def templates(folder: Path) -> None:
+    """Copy out the wording and layouts, to change or translate.
+
+    \b
+    Example:
+      tdexam templates french
+    """
+    written = tdexam.write_templates(folder)
+    click.echo(
+        f"Wrote {plural(len(written), 'file')} to {folder}. Use them with --templates {folder}"
+    )
+
+
+COMMANDS = [list_, show, check, init, templates]

@@ -1,0 +1,5 @@
+"""The commands that mark an exam."""
+
+import click
+
+COMMANDS: list[click.Command] = []

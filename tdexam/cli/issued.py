@@ -1,0 +1,5 @@
+"""The commands that change an issued exam."""
+
+import click
+
+COMMANDS: list[click.Command] = []

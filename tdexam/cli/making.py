@@ -1,0 +1,66 @@
+"""The commands that make exams and practice sets."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import tdexam
+from tdexam.cli import options
+from tdexam.cli.reports import echo_files, echo_notices, plural, progress_bar
+
+if TYPE_CHECKING:
+    from tdexam.api.making import Made
+
+
+def _check_who(given: dict[str, Any]) -> None:
+    if [given["students"], given["roster"], given["versions"]].count(None) < 2:
+        raise click.UsageError("Give only one of --students, --roster and --versions.")
+
+
+def echo_made(made: "Made", noun: str) -> None:
+    echo_notices(made.notices)
+    click.echo(
+        f"Wrote {plural(made.papers, noun)} of {plural(made.questions, 'question')} to {made.folder}"
+    )
+    echo_files(made.folder, made.files)
+
+
+@click.command()
+@options.of_a_set("xlsx,md")
+def make(**given: Any) -> None:
+    """Make an exam: papers, worked solutions and a key.
+
+    With no options it makes one paper, with a question for each of the cells C1 to C10.
+
+    \b
+    Examples:
+      tdexam make --roster class.csv --title "Quiz 3"
+      tdexam make --topic control --count 6 --students 40 --shuffle
+      tdexam make --bank week3.xlsx --versions 2 --format pdf
+    """
+    _check_who(given)
+    with progress_bar("Writing papers") as progress:
+        made = tdexam.make(progress=progress, **given)
+    echo_made(made, "paper")
+    if (made.folder / "handout").is_dir():
+        click.echo(f"Hand out only what is in {made.folder / 'handout'}")
+
+
+@click.command()
+@options.of_a_set("xlsx,md,html")
+def practice(**given: Any) -> None:
+    """Make a practice set that marks itself.
+
+    \b
+    Examples:
+      tdexam practice
+      tdexam practice --cells C7,C8 --count 6
+      tdexam practice --topic multi-step --format anki
+    """
+    _check_who(given)
+    with progress_bar("Writing practice sets") as progress:
+        made = tdexam.practice(progress=progress, **given)
+    echo_made(made, "practice set")
+
+
+COMMANDS = [make, practice]

@@ -1,0 +1,73 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tdexam.api.options import FORMATS, PAGES
+
+Decorator = Callable[[Any], Any]
+PATH = click.Path(path_type=Path)
+AT_LEAST_1 = click.IntRange(min=1)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def listed(name: str, metavar: str, help: str) -> Decorator:
+    """Names with commas between them; the option can also be repeated."""
+    return click.option(name, multiple=True, metavar=metavar, help=help)
+
+
+exam = click.argument("exam", type=PATH)
+bank = click.option("--bank", metavar="PATH|NAME", help="Your own bank, or a bundled one's name.")
+encoding = click.option("--encoding", metavar="NAME", help="Of CSV files that are not UTF-8.")
+workers = click.option("--workers", type=AT_LEAST_1, help="Processes to use. [default: as pays]")
+seed = click.option("--seed", metavar="TEXT", help="Repeats a draw. Keep an exam's unguessable.")
+out = click.option("--out", type=PATH, help="A new folder. [default: the next free one in output/]")
+templates = click.option(
+    "--templates", type=PATH, help="A folder of wording and layout to override."
+)
+page = click.option("--page", metavar="|".join(PAGES), help="The paper size. [default: A4]")
+problems = listed("--problems", "ID,ID", "These problems. `tdexam list` shows them.")
+filters = together(
+    bank,
+    listed("--cells", "C1,C4", "Problems from these cells of the scenario matrix."),
+    problems,
+    listed("--topic", "NAME,NAME", "Problems on these topics."),
+    listed("--difficulty", "LEVEL", "Any of easy, medium, hard."),
+)
+
+
+def formats(usual: str = "") -> Decorator:
+    default = f" [default: {usual}]" if usual else ""
+    return listed("--format", "F,F", f"Any of {', '.join(FORMATS)}.{default}")
+
+
+def of_a_set(usual_formats: str) -> Decorator:
+    return together(
+        filters,
+        click.option("--count", type=click.IntRange(min=0), help="Problems on each paper."),
+        click.option("--concepts", type=click.IntRange(min=0), help="Concept questions to add."),
+        click.option("--students", type=AT_LEAST_1, help="This many papers, numbered."),
+        click.option("--roster", type=PATH, help="A paper for each row: columns id and name."),
+        click.option("--versions", type=AT_LEAST_1, help="Papers A, B, ... for a whole hall."),
+        click.option("--shuffle", is_flag=True, help="Order each paper's questions differently."),
+        click.option("--multiple-choice", is_flag=True, help="Ask each last part, with options."),
+        click.option("--title", metavar="TEXT", help="Printed on every paper."),
+        formats(usual_formats),
+        page,
+        seed,
+        out,
+        templates,
+        encoding,
+        workers,
+    )

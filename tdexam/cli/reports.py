@@ -1,0 +1,79 @@
+"""Progress while a command runs, and the summary when it ends."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tdexam.workers import Progress
+
+# A run shorter than this shows no bar, and so never pays for importing one.
+_QUIET_SECONDS = 0.5
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started, bar = time.monotonic(), list[Any]()
+    with ExitStack() as stack:
+
+        def update(done: int, total: int) -> None:
+            if not bar and time.monotonic() - started > _QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import Progress as Bars
+
+                bars = stack.enter_context(Bars(console=Console(stderr=True), transient=True))
+                bar.extend([bars, bars.add_task(description)])
+            if bar:
+                bar[0].update(bar[1], completed=done, total=total)
+
+        yield update
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def echo_files(folder: Path, files: Iterable[Path]) -> None:
+    """Each file by name; or, where a folder has many of a kind, how many."""
+    kinds: dict[tuple[Path, str], list[Path]] = {}
+    for path in (file.relative_to(folder) for file in files):
+        kinds.setdefault((path.parent, path.suffix), []).append(path)
+    lines = []
+    for (parent, suffix), paths in kinds.items():
+        many = len(paths) > 3
+        lines += (
+            [f"{parent / f'*{suffix}'}  ({len(paths):,} files)"] if many else list(map(str, paths))
+        )
+    for line in lines[:20]:
+        click.echo(f"  {line}")
+    if lines[20:]:
+        click.echo(f"  ... and {plural(len(lines) - 20, 'more')}".removesuffix("s"))
+
+
+def echo_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"Note: {notice}")
+
+
+def echo_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()
+) -> None:
+    """Plain aligned columns, never cut or wrapped, so that the lines can be searched."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+
+    def line(cells: Sequence[str]) -> str:
+        padded = [
+            c.rjust(w) if i in right else c.ljust(w)
+            for i, (c, w) in enumerate(zip(cells, widths, strict=True))
+        ]
+        return "  ".join(padded).rstrip()
+
+    click.secho(line(header), bold=True)
+    click.echo("\n".join(map(line, rows)))

@@ -1,0 +1,189 @@
+"""Tests a bank's problems: each `expect`, and how well each one draws."""
+
+from collections import Counter
+from dataclasses import replace
+from math import prod
+from typing import NamedTuple
+
+from tdexam.bank.banks import Bank
+from tdexam.bank.model import Expectation, Problem
+from tdexam.core.steps import NO_FINITE_VALUE
+from tdexam.core.trace import solve
+from tdexam.errors import Faults, TdexamError
+from tdexam.exam.choices import add_options, plant_error
+from tdexam.exam.drawing import Deck, identity
+from tdexam.exam.fairness import check_verifies
+from tdexam.exam.prompts import as_issued
+from tdexam.exam.questions import question
+from tdexam.exam.sampling import Objection, complete, picker, sample, space
+from tdexam.exam.symbols import Symbols
+from tdexam.exam.variants import Variant
+from tdexam.notation import numbers
+from tdexam.notation.expressions import Binary, Const, as_text
+from tdexam.notation.numbers import Fraction
+from tdexam.templates import Templates
+
+_COUNTED_EXACTLY = 2_000
+_WORDED = 3
+
+
+class Health(NamedTuple):
+    """`commonest` is the largest share of draws for which one value of one part is right."""
+
+    problem: str
+    expectations: int
+    acceptance: float
+    variants: int
+    counted: bool
+    commonest: float
+    commonest_part: str
+
+
+def vet_cards(bank: Bank) -> None:
+    """Read every sheet but Problems. Faults go to `bank.faults`."""
+    cells = bank.shared.cells
+    for row in bank.card_rows.values():
+        with bank.faults.at(row.place()):
+            bank.card(row)
+            if row.get("cell") and row.get("cell").lower() not in cells:
+                raise TdexamError("unknown cell. Use one from the Matrix sheet.", row.place("cell"))
+            if row.get("wrong"):
+                bank.problem(row.get("id"))
+
+
+def vet(bank: Bank) -> None:
+    """Read every row, and try every problem once."""
+    vet_cards(bank)
+    symbols = Symbols(Templates().words("questions"))
+    for row in bank.problem_rows.values():
+        with bank.faults.at(row.place()):
+            try_out(bank.problem(row.get("id")), symbols)
+
+
+def try_out(problem: Problem, symbols: Symbols) -> None:
+    """Names of states and lines can be checked only by solving."""
+    deck, pick, faults = Deck(problem), picker("trial"), Faults()
+    drawn = sample(problem, pick)
+    if isinstance(drawn, Variant) and not problem.walker:
+        runs = drawn.trace.runs
+        for each in (*problem.requires, *problem.verifies, *problem.asks):
+            with faults.at(each.place):
+                if "*" not in getattr(each.expr, "args", ()):
+                    runs.goal(each.expr)
+        for trap in problem.traps or ():
+            try:
+                solve(drawn.scenario, (trap.change,))
+            except TdexamError as error:
+                if error.message != NO_FINITE_VALUE:
+                    message = f"the mistake {trap.id} cannot be made here: {error.message}"
+                    faults.add(message, problem.row.place("traps"))
+    faults.raise_any()
+    question(deck.deal("trial"), 1, symbols)
+
+
+def example(problem: Problem) -> Variant:
+    """The variant that the row's example fixes. It is exempt from require and traps."""
+    place = problem.row.place("example")
+    values = {key: each.expr.value({}) for key, each in problem.example.items()}
+    for key, draw in problem.drawn.items():
+        if (
+            key not in values
+            and (len(draw.options) == 1 or (draw.words and key != "method"))
+            and draw.is_constant
+        ):
+            values[key] = draw.at(0, {})
+    missing = [key for key in problem.drawn if key not in values]
+    if missing or (problem.walker and not problem.example_moves):
+        lacking = ", ".join(missing) or "the episode's lines"
+        raise TdexamError(f"the example lacks {lacking}. Add a line for each.", place)
+    if fixed := {key: each for key, each in problem.example.items() if problem.givens[key].formula}:
+        givens = {
+            k: g._replace(formula=fixed[k].expr) if k in fixed else g
+            for k, g in problem.givens.items()
+        }
+        problem = replace(problem, givens=givens, notes={})
+    variant = complete(problem, values, moves=problem.example_moves)
+    if isinstance(variant, Objection):
+        raise TdexamError(f"{variant.reason}. Change the example.", variant.place)
+    variant.trace.validate()
+    pick = picker("example")
+    if problem.plants_error:
+        variant = next(filter(None, (plant_error(variant, pick) for _ in range(50))), variant)
+    add_options(variant, pick)
+    return variant
+
+
+def check_expectations(problem: Problem) -> None:
+    if not problem.expectations and not problem.example:
+        return
+    variant, faults = example(problem), Faults()
+    for expectation in problem.expectations:
+        with faults.at(expectation.place):
+            _check(variant, expectation)
+    with faults.at(problem.row.place("example")):
+        if problem.is_fixed:
+            check_verifies(variant)
+    faults.raise_any()
+
+
+def _check(variant: Variant, expectation: Expectation) -> None:
+    actual, expected = variant.trace[expectation.actual], variant.trace[expectation.expected]
+    if expectation.decimals is not None and isinstance(actual, Fraction):
+        holds = numbers.within(expected, actual, expectation.decimals)
+    else:
+        holds = Binary("=", (Const(actual), Const(expected))).value({})
+    if not holds:
+        long = isinstance(actual, Fraction) and not numbers.is_printable(actual)
+        found = f"about {numbers.fixed(actual, 12)}" if long else as_text(actual)
+        raise TdexamError(
+            f"expected {expectation.source}, but it comes to {found}. "
+            "Correct the expected value, or the row."
+        )
+
+
+def health(problem: Problem, draws: int, symbols: Symbols) -> Health:
+    check_expectations(problem)
+    deck, pick = Deck(problem), picker(f"check {problem.id}")
+    variants: list[Variant] = []
+    while len(variants) < (1 if problem.is_fixed else draws):
+        variant = next(filter(None, (deck.fair(drawn, pick) for drawn in deck.samples(pick))), None)
+        variants.append(variant or deck.deal("check"))
+        add_options(variants[-1], pick)
+        if len(variants) <= _WORDED:
+            question(variants[-1], 1, symbols)
+        if deck.objections.total() > 100 * draws:
+            break
+    acceptance = deck.accepted / (deck.accepted + deck.objections.total())
+    ways = space(problem)
+    listed = (
+        deck.list_all(_COUNTED_EXACTLY)
+        if not problem.walker and (ways or 0) <= _COUNTED_EXACTLY
+        else None
+    )
+    count = len(listed) if listed else _estimate(variants, ways, acceptance)
+    share, part = max(
+        (max(Counter(_written(v, index) for v in variants).values()) / len(variants), ask.source)
+        for index, ask in enumerate(variants[0].asks)
+    )
+    return Health(
+        problem.id, len(problem.expectations), acceptance, count, bool(listed), share, part
+    )
+
+
+def _written(variant: Variant, index: int) -> object:
+    answer = as_issued(variant, index)
+    return (
+        numbers.rounded(answer, variant.asks[index].decimals)
+        if isinstance(answer, Fraction)
+        else answer
+    )
+
+
+def _estimate(variants: list[Variant], ways: int | None, acceptance: float) -> int:
+    """The ways to draw, times the share accepted, times the episodes seen."""
+    if ways is None:
+        draws = variants[0].problem.drawn.values()
+        known = {k: variants[0].trace[g.ref] for k, g in variants[0].problem.givens.items()}
+        ways = prod(max(1, draw.size(known)) for draw in draws)
+    episodes = len({variant.episode for variant in variants})
+    return max(len(set(map(identity, variants))), round(ways * episodes * Fraction(acceptance)))

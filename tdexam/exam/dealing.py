@@ -1,0 +1,58 @@
+"""Deals each student a paper."""
+
+import hashlib
+import json
+from collections import Counter
+
+from tdexam.exam.choices import shuffled
+from tdexam.exam.drawing import Deck
+from tdexam.exam.record import IssuedBank, IssuedPaper, Record, issue
+from tdexam.exam.roster import Student
+from tdexam.exam.sampling import picker
+
+# No 0, O, 1 or I, and never all digits, so that a code survives being read aloud or retyped.
+_CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
+
+
+class Dealer:
+    """A question's numbers depend on the kind of set, the seed, the student and the problem."""
+
+    def __init__(self, record: Record, bank: IssuedBank) -> None:
+        self._record, self._bank = record, bank
+        self._decks = {name: Deck(bank.problem(name)) for name in record["problems"]}
+
+    def avoid(self, paper: IssuedPaper) -> None:
+        """Deal none of an issued paper's variants while others are left."""
+        for question, variant in zip(paper["questions"], self._bank.variants(paper), strict=True):
+            self._decks[question["problem"]].note(variant)
+
+    def deal(self, student: Student, file: str, edition: int = 1) -> IssuedPaper:
+        record, times = self._record, Counter[str]()
+        stream = json.dumps([record["kind"], record["seed"], student.id, edition])
+        variants = []
+        for name in record["problems"]:
+            times[name] += 1
+            variants.append(self._decks[name].deal(f"{stream} {times[name]} {name}"))
+        if record["shuffle"]:
+            variants = shuffled(variants, picker(f"{stream} order"))
+        questions = [issue(variant, number) for number, variant in enumerate(variants, 1)]
+        digest = hashlib.sha256(f"{stream} {record['title']} {questions}".encode()).digest()
+        code = "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in digest[:8])
+        return {
+            "student": student.id,
+            "name": student.name,
+            "code": f"{code[:4]}-{code[4:]}",
+            "file": file,
+            "edition": edition,
+            "roster": student.columns,
+            "questions": questions,
+        }
+
+    def notices(self) -> list[str]:
+        """The problems on which students have had to share."""
+        return [
+            f"{name} has only {deck.available:,} variant{'s' * (deck.available != 1)}, "
+            "so some papers share one. Widen its ranges for more."
+            for name, deck in self._decks.items()
+            if deck.available and not (deck.problem.options and deck.problem.is_fixed)
+        ]

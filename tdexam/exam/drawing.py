@@ -1,0 +1,150 @@
+"""Deals fair variants of a problem, and no variant twice while others are unused."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from tdexam import limits
+from tdexam.bank.model import Pick, Problem
+from tdexam.errors import TdexamError
+from tdexam.exam.choices import add_options, plant_error
+from tdexam.exam.fairness import objection
+from tdexam.exam.sampling import Objection, complete, every_sample, picker, sample, space
+from tdexam.exam.variants import Variant
+
+# After this many repeats in one deal, it is quicker to list the variants that are left.
+_REPEATS = 200
+_MOST_LISTED = 200_000
+_PLANTINGS = 20
+# A heavy problem gets fewer redraws, so that a hopeless one is still refused in seconds.
+_STEPS_TRIED = 600_000
+_FEWEST_REDRAWS = 50
+
+
+def identity(variant: Variant) -> tuple[Any, ...]:
+    numbers = variant.scenario.numbers
+    return (variant.episode, *[numbers[key] for key in variant.problem.drawn])
+
+
+class Deck:
+    """`available` is set once students have had to share: it is the number of variants."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.available: int | None = None
+        self.objections = Counter[Objection]()
+        self.accepted = 0
+        self._dealt = Counter[tuple[Any, ...]]()
+        self._every: list[tuple[Any, ...]] | None = None
+        self._listable = not problem.walker and (space(problem) or 0) <= _MOST_LISTED
+        # Variants that differ only in a word of the story have the same answers, so come last.
+        self._numeric = [0] + [
+            position
+            for position, (key, draw) in enumerate(problem.drawn.items(), 1)
+            if not draw.words or key == "method"
+        ]
+        self._numbers_dealt = Counter[tuple[Any, ...]]()
+        self._size: int | None = None
+
+    def note(self, variant: Variant) -> None:
+        """Count a variant as issued."""
+        key = identity(variant)
+        if self._dealt[key]:
+            self.available = len(self._every or self._dealt)
+        self._dealt[key] += 1
+        self._numbers_dealt[self._numbers(key)] += 1
+
+    def _numbers(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
+        return key if len(key) == len(self._numeric) else tuple(key[i] for i in self._numeric)
+
+    def _wear(self, key: tuple[Any, ...]) -> tuple[int, int]:
+        return self._dealt[key], self._numbers_dealt[self._numbers(key)]
+
+    def deal(self, stream: str) -> Variant:
+        pick = picker(stream)
+        variant = self._from_list(pick) if self._every else self._at_random(pick)
+        self.note(variant)
+        add_options(variant, pick)
+        return variant
+
+    def fair(self, drawn: Variant | Objection, pick: Pick) -> Variant | None:
+        """The draw, if it is fair; otherwise its objection is counted."""
+        found = drawn if isinstance(drawn, Objection) else objection(drawn) or self._misfit(drawn)
+        if found is None and isinstance(drawn, Variant):
+            if self.problem.plants_error:
+                tries = (plant_error(drawn, pick) for _ in range(_PLANTINGS))
+                variant = next(filter(None, tries), None)
+            else:
+                variant = drawn
+            if variant:
+                self.accepted += 1
+                return variant
+        self.objections[found or Objection("no trap shows", self.problem.row.place("traps"))] += 1
+        return None
+
+    def _misfit(self, variant: Variant) -> None:
+        self._size = self._size or len(variant.asks)
+        if len(variant.asks) != self._size:
+            raise TdexamError(
+                "the table asked for has more cells for some students than for others. "
+                "Fix its size, as with `require: length = 4`.",
+                self.problem.row.place("ask"),
+            )
+
+    def samples(self, pick: Pick) -> Iterator[Variant | Objection]:
+        """Fresh draws, up to the limit on redraws."""
+        effort = 0
+        for count in range(1 if self.problem.is_fixed else limits.REDRAWS):
+            drawn = sample(self.problem, pick)
+            yield drawn
+            steps = len(drawn.trace.runs.plan.steps) if isinstance(drawn, Variant) else 300
+            replanned = isinstance(drawn, Variant) and (
+                drawn.episode or drawn.trace.runs.plan.shaped_by
+            )
+            effort += steps * (10 if replanned else 1)
+            if effort > _STEPS_TRIED and count >= _FEWEST_REDRAWS:
+                return
+
+    def _at_random(self, pick: Pick) -> Variant:
+        repeats: list[Variant] = []
+        for drawn in self.samples(pick):
+            if variant := self.fair(drawn, pick):
+                if self._wear(identity(variant)) == (0, 0):
+                    return variant
+                repeats.append(variant)
+                if len(repeats) >= _REPEATS // (10 if self.available else 1):
+                    break
+        worth_listing = repeats or (space(self.problem) or _MOST_LISTED) <= limits.REDRAWS
+        if self._listable and worth_listing and self.list_all(_MOST_LISTED):
+            return self._from_list(pick)
+        if repeats:
+            return min(repeats, key=lambda variant: self._wear(identity(variant)))
+        raise self.hopeless()
+
+    def list_all(self, most: int) -> list[tuple[Any, ...]] | None:
+        """Every fair variant, unless there are more than `most` ways to draw."""
+        draws, pick = every_sample(self.problem), picker("listing")
+        found = [identity(v) for drawn in islice(draws, most) if (v := self.fair(drawn, pick))]
+        self._listable = next(draws, None) is None
+        self._every = list(dict.fromkeys(found)) if self._listable else None
+        return self._every
+
+    def _from_list(self, pick: Pick) -> Variant:
+        assert self._every
+        wear = list(map(self._wear, self._every))
+        least = min(wear)
+        freshest = [key for key, worn in zip(self._every, wear, strict=True) if worn == least]
+        values = dict(zip(self.problem.drawn, freshest[pick(len(freshest))][1:], strict=True))
+        tries = (self.fair(complete(self.problem, values), pick) for _ in range(_PLANTINGS))
+        return next(filter(None, tries))
+
+    def hopeless(self) -> TdexamError:
+        ((reason, place), count), tried = self.objections.most_common(1)[0], self.objections.total()
+        if self.problem.is_fixed:
+            return TdexamError(f"{reason}. Change the numbers, or this line.", place)
+        return TdexamError(
+            f"no draw of {self.problem.id} was accepted. In {count:,} of {tried:,} tries, "
+            f"{reason}. Loosen this line, or change the ranges in given.",
+            place,
+        )

@@ -1,0 +1,229 @@
+"""Whether a draw makes a fair question: it meets `require`, rounding is safe, and traps bite."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from tdexam import limits
+from tdexam.bank.model import Mistake, Problem, Statement
+from tdexam.bank.statements import modest
+from tdexam.core.givens import RATES
+from tdexam.core.scenario import Change
+from tdexam.errors import TdexamError
+from tdexam.exam.inverse import is_only_root
+from tdexam.exam.sampling import Objection, picker, sample
+from tdexam.exam.variants import Variant, is_right
+from tdexam.notation import numbers
+from tdexam.notation.expressions import Const, Expr, Value, as_text
+from tdexam.notation.numbers import Fraction
+from tdexam.paper import Answer
+
+_PILOT_DRAWS = 24
+# A mistaken result this many tolerances from the key cannot round its way back to it.
+_FAR = 20
+_WHOLE_SETTINGS = ("n", "sweeps", "episodes")
+
+
+def objection(variant: Variant) -> Objection | None:
+    """Raises TdexamError where the fault is the bank's, and no redraw should hide it."""
+    problem = variant.problem
+    try:
+        if found := _unmet(variant) or _unsound(variant):
+            return found
+        if not problem.is_fixed and (found := _rounding(variant) or _untrapped(variant)):
+            return found
+        check_verifies(variant)
+    except TdexamError as error:
+        error.message += _drawn(variant)
+        raise error.at(problem.row.place("given")) from None
+    return None
+
+
+def _drawn(variant: Variant) -> str:
+    values = [f"{key} = {as_text(variant.scenario.numbers[key])}" for key in variant.problem.drawn]
+    return f" (This draw: {', '.join(values[:12])}.)" if values else ""
+
+
+def _value(variant: Variant, statement: Statement) -> Any:
+    try:
+        return variant.trace[statement.expr]
+    except TdexamError as error:
+        raise error.at(statement.place) from None
+
+
+def _unmet(variant: Variant) -> Objection | None:
+    for require in variant.problem.requires:
+        if not _value(variant, require):
+            return Objection(f"`{require.source}` does not hold", require.place)
+    return None
+
+
+def check_verifies(variant: Variant) -> None:
+    for verify in variant.problem.verifies:
+        if not _value(variant, verify):
+            message = f"`{verify.source}` is false. Correct it, or rule the case out with require."
+            raise TdexamError(message, verify.place)
+
+
+def _unsound(variant: Variant) -> Objection | None:
+    problem, trace = variant.problem, variant.trace
+    for key, equation in problem.equations.items():
+        if key in RATES and not (0 <= (rate := trace[key]) <= 1 and (rate or key != "alpha")):
+            return Objection(f"`so that {equation.source}` puts {key} out of range", equation.place)
+    trace.validate()
+    for ref, formula, place in problem.givens.values():
+        if formula is not None and not isinstance(formula, Const):
+            try:
+                modest(trace[ref])
+            except TdexamError as error:
+                raise error.at(place) from None
+    for ask, answer in zip(variant.asks, variant.answers, strict=True):
+        if isinstance(answer, Fraction) and abs(answer) >= 10**limits.GIVEN_DIGITS:
+            message = f"the answer has over {limits.GIVEN_DIGITS} digits. Use smaller numbers."
+            raise TdexamError(message, ask.place)
+        if (
+            ask.choice
+            and isinstance(answer, frozenset)
+            and len(answer) > 1
+            and not problem.is_fixed
+        ):
+            return Objection(f"`{ask.source}` has a tie, and a choice has one answer", ask.place)
+    return _ambiguous(variant) if problem.unknowns else None
+
+
+def _ambiguous(variant: Variant) -> Objection | None:
+    """Each asked given must follow from a clue that involves no other still unknown."""
+    problem = variant.problem
+    unknown = [ref.key for ref in problem.unknowns if variant.clues(ref.key)]
+    for ref in problem.unknowns:
+        if ref.key not in unknown and len(problem.drawn[ref.key].options) != 1:
+            raise TdexamError(
+                f"{ref.key} is asked, but nothing in the story lets a student find it. "
+                "Print a result that depends on it, such as {final(A)}.",
+                _ask_of(problem, ref.key).place,
+            )
+    while unknown:
+        for key in unknown:
+            others = [clue for other in unknown if other != key for clue in variant.clues(other)]
+            if _settles(variant, key, [c for c in variant.clues(key) if c not in others]):
+                unknown.remove(key)
+                break
+        else:
+            reason = f"the question does not settle {unknown[0]}: another value fits too"
+            return Objection(reason, _ask_of(problem, unknown[0]).place)
+    return None
+
+
+def _ask_of(problem: Problem, key: str) -> Any:
+    return next(ask for ask in problem.asks if ask.expr.key == key)
+
+
+def _settles(variant: Variant, key: str, clues: Sequence[Expr]) -> bool:
+    shown = [variant.trace[clue] for clue in clues]
+    if not clues or not all(numbers.is_printable(x) for x in shown if isinstance(x, Fraction)):
+        return False
+    truth = variant.scenario.numbers[key]
+    if isinstance(truth, Fraction) and key not in _WHOLE_SETTINGS:
+        decimals = _ask_of(variant.problem, key).decimals
+        return any(
+            is_only_root(key, truth, decimals, lambda x: variant.with_values({key: x})[clue] - seen)  # noqa: B023
+            for clue, seen in zip(clues, shown, strict=True)
+            if isinstance(seen, Fraction)
+        )
+    others: Sequence[Value] = variant.problem.drawn[key].words
+    if isinstance(truth, Fraction):
+        others = [Fraction(n) for n in range(max(1, int(truth) - 4), int(truth) + 3)]
+    for other in others:
+        with suppress(TdexamError):  # That method cannot be run on these lines.
+            trace = variant.with_values({key: other})
+            if other != truth and [trace[clue] for clue in clues] == shown:
+                return False
+    return True
+
+
+def _rounding(variant: Variant) -> Objection | None:
+    with suppress(TdexamError):
+        results = variant.rework(rounding=True)
+        if results == variant.answers:
+            return None
+        for ask, result, answer in zip(variant.asks, results, variant.answers, strict=True):
+            if not is_right(_as_written(result, ask.decimals), answer, ask.decimals):
+                break
+        else:
+            return None
+    reason = "a student who rounds each step would lose a mark (ask for more decimals)"
+    return Objection(reason, variant.problem.row.place("decimals"))
+
+
+def _as_written(result: Answer, decimals: int) -> Answer:
+    return result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
+
+
+def _untrapped(variant: Variant) -> Objection | None:
+    for trap in () if variant.problem.plants_error else traps_of(variant.problem):
+        if not costs_a_mark(variant, trap.change):
+            return Objection(
+                f"the mistake {trap.id} earns every mark", variant.problem.row.place("traps")
+            )
+    return None
+
+
+def costs_a_mark(variant: Variant, change: Change) -> bool:
+    """Whether the mistake loses a mark, worked exactly or rounded, with follow-through allowed."""
+    try:
+        results = variant.rework(change)
+        for ask, result, answer in zip(variant.asks, results, variant.answers, strict=True):
+            if result != answer:
+                if isinstance(result, frozenset) or isinstance(answer, frozenset):
+                    return True
+                if abs(result - answer) > _FAR * numbers.tolerance(ask.decimals):
+                    return True
+                break
+        else:
+            return False
+        scripts = [results, variant.rework(change, rounding=True)]
+    except TdexamError:
+        return True
+    scripts += [
+        tuple(_as_written(r, a.decimals) for a, r in zip(variant.asks, s, strict=True))
+        for s in scripts
+    ]
+    return not any(_earns_everything(variant, script) for script in scripts)
+
+
+def _earns_everything(variant: Variant, replies: Sequence[Answer]) -> bool:
+    for index, (ask, reply) in enumerate(zip(variant.asks, replies, strict=True)):
+        if not is_right(reply, variant.answers[index], ask.decimals):
+            try:
+                followed = variant.rework(replies=replies[:index])[index]
+            except TdexamError:
+                return False
+            if not is_right(reply, followed, ask.decimals):
+                return False
+    return True
+
+
+def traps_of(problem: Problem) -> Sequence[Mistake]:
+    """The listed traps; with a blank column, every mistake that most draws expose."""
+    if problem.is_fixed and not problem.plants_error:
+        return ()
+    if problem.traps is not None and not problem.last_part_only:
+        return problem.traps
+    if "traps" not in problem.notes:
+        problem.notes["traps"] = _commonly_exposed(problem)
+    return problem.notes["traps"]  # type: ignore[no-any-return]
+
+
+def _commonly_exposed(problem: Problem) -> list[Mistake]:
+    pick, exposed, draws = picker(f"pilot {problem.id}"), Counter[Mistake](), 0
+    for _ in range(limits.REDRAWS // 4):
+        variant = sample(problem, pick)
+        if isinstance(variant, Variant) and not _unmet(variant):
+            draws += 1
+            candidates = variant.suspects if problem.traps is None else problem.traps
+            workable = [mistake for mistake, _ in variant.slips(candidates)]
+            exposed.update(m for m in workable if costs_a_mark(variant, m.change))
+        if draws == _PILOT_DRAWS:
+            break
+    return [mistake for mistake in problem.mistakes if 2 * exposed[mistake] > draws]

@@ -1,0 +1,64 @@
+"""Issued papers as finished documents."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from tdexam.exam.drawing import Deck
+from tdexam.exam.questions import question
+from tdexam.exam.record import IssuedBank, IssuedPaper, Record
+from tdexam.exam.symbols import Symbols
+from tdexam.exam.variants import Variant
+from tdexam.paper import Card, Paper, Question
+from tdexam.templates import Templates
+
+
+class Needs(NamedTuple):
+    """The costly extras that only some formats show."""
+
+    figures: bool = False
+    every_slip: bool = False
+    spares: int = 0
+
+
+class Printer:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self.bank = IssuedBank(record)
+        self.templates = Templates(record["templates"])
+        self.symbols = Symbols(self.templates.words("questions"))
+
+    def cards(self) -> tuple[Card, ...]:
+        bank = self.bank.bank
+        return tuple(map(bank.card, bank.card_rows.values()))
+
+    def papers(self, issued: IssuedPaper, needs: Collection[Needs]) -> dict[Needs, Paper]:
+        """The paper with each set of extras, sharing the work that they have in common."""
+        questions: dict[Needs, list[Question]] = {each: [] for each in needs}
+        for number, variant in enumerate(self.bank.variants(issued), 1):
+            worded: dict[tuple[bool, bool], Question] = {}
+            for each in needs:
+                if each[:2] not in worded:
+                    worded[each[:2]] = self.question(variant, number, each)
+                made = worded[each[:2]]
+                if each.spares and not variant.problem.is_fixed:
+                    made = made._replace(spares=self._spares(variant, number, issued["code"], each))
+                questions[each].append(made)
+        who = (issued["student"], issued["name"], issued["code"], issued["file"])
+        title, versions = self._record["title"], self._record["versions"]
+        return {each: Paper(*who, title, tuple(questions[each]), versions) for each in needs}
+
+    def question(self, variant: Variant, number: int, needs: Needs) -> Question:
+        worded = question(variant, number, self.symbols, needs.every_slip)
+        if not needs.figures:
+            return worded
+        from tdexam.exam.illustrations import illustrate
+
+        return illustrate(worded, variant, self.symbols, self.templates)
+
+    def _spares(
+        self, variant: Variant, number: int, code: str, needs: Needs
+    ) -> tuple[Question, ...]:
+        deck = Deck(variant.problem)
+        deck.note(variant)
+        streams = (f"spare {code} {number} {spare}" for spare in range(needs.spares))
+        return tuple(self.question(deck.deal(stream), number, needs) for stream in streams)

@@ -1,0 +1,83 @@
+"""Spells out what a problem asks, one part at a time."""
+
+from collections.abc import Sequence
+from itertools import product
+
+from tdexam import limits
+from tdexam.bank.model import Ask, Problem
+from tdexam.core.quantities import FORMS
+from tdexam.core.runs import Runs
+from tdexam.core.steps import Step
+from tdexam.errors import TdexamError
+from tdexam.notation.expressions import Const, Expr, Op, Ref
+from tdexam.paper import LETTERS
+
+
+def label(number: int, index: int) -> str:
+    """1a to 1z, then 1aa."""
+    first, last = divmod(index, len(LETTERS))
+    return f"{number}{LETTERS[first - 1] * bool(first)}{LETTERS[last]}".lower()
+
+
+def expand(problem: Problem, runs: Runs) -> tuple[Ask, ...]:
+    """Each `*` becomes every line, episode, state or action: the cells of a table."""
+    parts: list[Ask] = []
+    for ask in problem.asks:
+        try:
+            ref = ask.expr
+            if isinstance(ref, Ref) and "*" in ref.args:
+                cells = [Ref(ref.name, names, ref.run) for names in _cells(problem, runs, ref)]
+                parts += [ask._replace(expr=c, source=c.key, prompt=None, table=ask) for c in cells]
+            else:
+                parts.append(ask)
+            if len(parts) > limits.PARTS:
+                raise TdexamError(f"a question has at most {limits.PARTS} parts. Ask for fewer.")
+            for part in parts:
+                runs.step(part.expr)
+        except TdexamError as error:
+            raise error.at(ask.place) from None
+    return tuple(parts)
+
+
+def _cells(problem: Problem, runs: Runs, ref: Ref) -> list[tuple[str, ...]]:
+    run = runs.by_name[ref.run]
+    work = run.work
+    form = next((form for form in FORMS.get(ref.name, ()) if len(form) == len(ref.args)), None)
+    if form is None or "n" in form[: ref.args.index("*") + 1] or ref.name == "V":
+        raise TdexamError(f"{ref.key} cannot be a table. Try final(*), final(*, *) or delta(*).")
+    # With drawn episodes every student gets the same table, whichever entries their path meets.
+    moves = (
+        [m for a in problem.world.model.values() for ms in a.values() for m in ms]
+        if problem.walker and problem.world
+        else work.moves
+    )
+    pairs = {(move.state, move.action) for move in moves}
+    lines = sum(map(len, work.episodes)) or len(work.moves)
+    everything: dict[str, Sequence[object]] = {
+        "k": range(1, lines + 1),
+        "e": range(1, len(work.after_episode) + 1),
+        "s": list(dict.fromkeys(move.state for move in moves)),
+        "a": list(dict.fromkeys(move.action for move in moves if move.action)),
+        "i": [index for (index,) in runs.plan.situation.entries["weight"]],
+    }
+    axes = [
+        list(map(str, everything[letter])) if name == "*" else [name]
+        for letter, name in zip(form, run.names(ref), strict=True)
+    ]
+    cells = [names for names in product(*axes) if "a" not in form or names[-2:] in pairs]
+    if not cells:
+        raise TdexamError(f"{ref.key} has no cells here. Check the method and the episode.")
+    return cells
+
+
+def possible_words(problem: Problem, expr: Expr) -> list[str]:
+    """Every word that an expression over a plan's steps could come to."""
+    if isinstance(expr, Step):
+        return possible_words(problem, expr.formula)
+    if isinstance(expr, Ref):
+        return list(problem.drawn[expr.key].words) if expr.key in problem.drawn else []
+    if isinstance(expr, Const):
+        return [expr.constant] if isinstance(expr.constant, str) else []
+    assert isinstance(expr, Op)
+    branches = expr.args[1:] if expr.op == "if" else expr.args[::2] * expr.op.endswith("argmax")
+    return list(dict.fromkeys(word for each in branches for word in possible_words(problem, each)))

@@ -1,0 +1,206 @@
+"""Words each part: what it asks, and how to reply."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tdexam.bank.model import FIRST_ERROR, OPTION, Ask
+from tdexam.core.quantities import FORMS
+from tdexam.core.scenario import WORD_SETTINGS
+from tdexam.core.steps import Symbol
+from tdexam.exam import tables
+from tdexam.exam.coverage import mentions, wording_of
+from tdexam.exam.parts import label
+from tdexam.exam.stories import Story
+from tdexam.exam.symbols import EQUALS
+from tdexam.exam.variants import Variant, is_right, printed
+from tdexam.notation import numbers
+from tdexam.notation.expressions import Const, Ref, refs
+from tdexam.notation.text import Span, Text, join, prose
+from tdexam.paper import LETTERS, Answer, Block, Part, Table
+
+
+def as_issued(variant: Variant, index: int, result: Answer | None = None) -> Answer | None:
+    """A part's answer, or another result, as it is replied: by letter where there are options."""
+    if index not in variant.options:
+        return variant.answers[index] if result is None else result
+    if result is None:
+        return frozenset(LETTERS[position] for position in variant.right_options(index))
+    options, decimals = variant.options[index], variant.asks[index].decimals
+    fits = [LETTERS[at] for at, option in enumerate(options) if is_right(option, result, decimals)]
+    return frozenset(fits[:1]) or None
+
+
+def parts(story: Story, number: int) -> Iterator[Part]:
+    variant, words, symbols = story.variant, story.words, story.symbols
+    for index, ask in enumerate(variant.asks):
+        answer = as_issued(variant, index)
+        assert answer is not None
+        prompt = _prompt(story, ask)
+        hint = _rounding_hint(story, ask)
+        part = Part(label(number, index), prompt, hint, ask.marks, "number", answer, ask.decimals)
+        if index in variant.options:
+            options = tuple(_option(story, ask, option) for option in variant.options[index])
+            part = part._replace(kind="choice", options=options, hint=words("hints.choice"))
+        elif isinstance(answer, frozenset):
+            names = [symbols.say(word) for word in variant.words(index)]
+            names = names if len(names) > 1 else []
+            several = variant.step(index).kind == "greedy"
+            hint = words("hints.words" if several else "hints.word", words=", ".join(names))
+            part = part._replace(
+                kind="words" if several else "word",
+                answer=frozenset(map(symbols.say, answer)),
+                options=tuple(map(prose, names)),
+                hint=hint if names else "",
+            )
+        yield part._replace(in_table=True) if ask.table and not ask.choice else part
+
+
+def _rounding_hint(story: Story, ask: Ask) -> str:
+    notes, key = story.problem.notes, ("hint", story.words, ask.decimals)
+    if key not in notes:
+        words = story.words
+        notes[key] = (
+            words.counted("hints.decimals", ask.decimals) if ask.decimals else words("hints.whole")
+        )
+    return notes[key]  # type: ignore[no-any-return]
+
+
+def _option(story: Story, ask: Ask, option: Answer) -> Text:
+    if not isinstance(option, frozenset):
+        return prose(numbers.typeset(numbers.fixed(option, ask.decimals)))
+    (word,) = option
+    if ask.expr.key == OPTION:
+        return story.fill(story.problem.options[int(word)])
+    return prose(story.symbols.say(word))
+
+
+def _prompt(story: Story, ask: Ask) -> Text:
+    notes, key = story.trace.runs.notes, ("prompt", story.words, id(ask))
+    if key in notes:
+        return notes[key]  # type: ignore[no-any-return]
+    prompt = story.fill(ask.prompt) if ask.prompt else _usual_prompt(story, ask)
+    changes = [
+        change
+        for run in dict.fromkeys(ref.run for ref in refs(ask.expr) if ref.run)
+        for change in what_if(story, run, unsaid=ask.prompt is not None)
+    ]
+    if changes:
+        return story.words.text("prompts.what_if", prompt=prompt, changes=commas(changes))
+    if not (ask.prompt and ask.prompt.holes):
+        notes[key] = prompt
+    return prompt
+
+
+def commas(texts: Sequence[Text]) -> Text:
+    return tuple(span for text in texts for span in (Span(", "), *text))[1:]
+
+
+def what_if(story: Story, run: str, unsaid: bool = False) -> list[Text]:
+    """A what-if's changes in words. With `unsaid`, only numbers that the wording leaves out."""
+    problem, words, symbols = story.problem, story.words, story.symbols
+    changes = []
+    for key, (ref, formula, _) in problem.what_ifs[run].givens.items():
+        if key == "method" or key in WORD_SETTINGS:
+            assert formula
+            setting = formula.value({})
+            said = (
+                words.text("what_ifs.method", method=symbols.say(setting))
+                if key == "method"
+                else words.text(f"what_ifs.{key}.{setting}")
+            )
+            changes += [] if unsaid else [said]
+            continue
+        assert formula
+        if unsaid:
+            named = {r.key for expr in printed(problem) for r in refs(expr)}
+            typed = isinstance(formula, Const) and mentions(wording_of(problem), formula.constant)
+            if (
+                typed
+                or f"{run}.{key}" in named
+                or (refs(formula) and {r.key for r in refs(formula)} <= named - {key})
+            ):
+                continue
+        shown = story.show(formula)
+        amount = Span("?", "?") if shown == prose("?") else symbols.value(story.trace[formula])
+        changes.append(words.text("what_ifs.value", change=join(symbols.ref(ref), EQUALS, amount)))
+    return changes
+
+
+def _usual_prompt(story: Story, ask: Ask) -> Text:
+    words, runs, ref = story.words, story.trace.runs, ask.expr
+    if ref.key in (OPTION, FIRST_ERROR):
+        return words.text(f"prompts.{ref.key}")
+    if ref.key in ("method", *WORD_SETTINGS):
+        return words.text("prompts.method" if ref.key == "method" else "prompts.convention")
+    symbol = story.name(ref)
+    if not isinstance(ref, Ref) or Ref(ref.name, ref.args).key in story.problem.givens:
+        starting = isinstance(ref, Ref) and ref.name in ("V", "Q") and bool(runs.main.method)
+        return words.text("prompts.starting" if starting else "prompts.value", symbol=symbol)
+    run = runs.by_name[ref.run]
+    names = run.names(ref)
+    form = next((form for form in FORMS.get(ref.name, ()) if len(form) == len(names)), "")
+    fields = {letter: story.symbols.say(name) for letter, name in zip(form, names, strict=False)}
+    if fields.get("k", "").lower() == "last":
+        fields["k"] = str(sum(map(len, run.work.episodes)))
+    if fields.get("e", "").lower() == "last":
+        fields["e"] = str(len(run.work.after_episode))
+    if ref.name == "trace":
+        symbol = story.symbols.symbol(Symbol("e", names[1:]))
+    planning = not run.work.episodes
+    settled = run.method == "batch TD" or (planning and "sweeps" not in run.givens)
+    cases = [
+        ("n_step", "n" in fields),
+        ("alone", len(run.work.moves) == len(run.work.episodes) == 1),
+        ("settled", settled),
+        ("model", planning),
+    ]
+    keys = [f"prompts.{ref.name}.{case}" for case, holds in [*cases, ("usual", True)] if holds]
+    key = next((key for key in keys if key in words), "prompts.value")
+    return words.text(key, symbol=symbol, **fields)
+
+
+def fill_tables(story: Story, number: int) -> Iterator[Block]:
+    """For each table asked for, its wording and a grid of the parts' labels."""
+    numbered = enumerate(story.variant.asks)
+    for table, group in groupby(numbered, key=lambda each: not each[1].choice and each[1].table):
+        if not table:
+            continue
+        cells = {_place(story, ask): prose(label(number, index)) for index, ask in group}
+        rows = list(dict.fromkeys(row for row, _ in cells))
+        columns = list(dict.fromkeys(column for _, column in cells))
+        wording = story.fill(table.prompt) if table.prompt else story.words.text("prompts.table")
+        runs = [r.run for r in refs(table.expr) if r.run]
+        changes = what_if(story, runs[0], unsaid=table.prompt is not None) if runs else []
+        if changes:
+            wording = story.words.text("prompts.what_if", prompt=wording, changes=commas(changes))
+        yield tables.paragraph([wording])
+        if len(columns) > max(len(rows), 6):
+            cells = {(column, row): cell for (row, column), cell in cells.items()}
+            rows, columns = columns, rows
+        body = tuple((row, *(cells.get((row, column), ()) for column in columns)) for row in rows)
+        yield Table(((), *columns), body, "fill")
+
+
+def _place(story: Story, cell: Ask) -> tuple[Text, Text]:
+    """A cell's row and column headings: when down the side, and what across the top."""
+    ref, words, symbols = cell.expr, story.words, story.symbols
+    assert isinstance(ref, Ref)
+    form = next(form for form in FORMS[ref.name] if len(form) == len(ref.args))
+    at = dict(zip(form, ref.names, strict=True))
+    planning = not story.trace.runs.by_name[ref.run].work.episodes
+    entry = tuple(at[letter] for letter in "sa" if letter in at)
+    if ref.name in ("after", "after_step", "trace"):
+        unit = "step" if "k" in at else "sweep" if planning else "episode"
+        name = "e" if ref.name == "trace" else "VQ"[len(entry) - 1]
+        when = words.text(f"tables.{'at' if name == 'e' else 'after'}_{unit}", number=ref.names[0])
+        return when, (symbols.symbol(Symbol(name, entry)),)
+    if "k" in at:
+        when = words.text(f"tables.at_{'outcome' if planning else 'step'}", number=at["k"])
+        return when, words.text(
+            f"tables.of.{ref.name}" if f"tables.of.{ref.name}" in words else "tables.of.new"
+        )
+    if len(entry) == 2:
+        return prose(symbols.say(entry[0])), (
+            symbols.symbol(Symbol("Q2" if ref.name == "final_q2" else "Q", ("*", entry[1]))),
+        )
+    return words.text("tables.of.final"), (story.name(ref),)

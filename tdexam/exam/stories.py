@@ -1,0 +1,200 @@
+"""Words a variant's question: the story, and whatever it leaves unsaid."""
+
+from collections.abc import Sequence
+
+from tdexam.bank.statements import placeholder
+from tdexam.core.methods import METHODS
+from tdexam.core.scenario import WORD_SETTINGS
+from tdexam.errors import TdexamError
+from tdexam.exam import tables
+from tdexam.exam.coverage import coverage, tabled
+from tdexam.exam.symbols import EQUALS, LETTERS, Symbols
+from tdexam.exam.variants import Variant
+from tdexam.notation.expressions import Const, Expr, Ref, as_text, refs
+from tdexam.notation.numbers import Fraction, is_printable
+from tdexam.notation.phrases import Phrase
+from tdexam.notation.text import Span, Text, join, listed, prose, stated, variable
+from tdexam.paper import Block
+
+_MOST_INLINE = 4
+_ABOUT = Span(" ≈ ", " \\approx ")
+
+
+class Story:
+    def __init__(self, variant: Variant, symbols: Symbols) -> None:
+        self.variant, self.symbols, self.words = variant, symbols, symbols.words
+        self.problem, self.trace = variant.problem, variant.trace
+        self.coverage = coverage(variant)
+
+    def fill(self, phrase: Phrase) -> Text:
+        return phrase.fill({hole: self._placeholder(hole) for hole in phrase.holes})
+
+    def _placeholder(self, source: str) -> Text:
+        expr, named = placeholder(source)
+        if expr.key in self.problem.wildcards:
+            value = self.problem.givens[self.problem.wildcards[expr.key][0]].formula.value({})  # type: ignore[union-attr]
+        else:
+            value = self.trace[expr]
+        if not isinstance(value, Fraction):
+            said = prose(as_text(self.symbols.said(value)).replace(";", ","))
+            return (self.name(expr), Span(" = "), *said) if named else said
+        if not named:
+            return (stated(value),)
+        return (join(self.name(expr), EQUALS if is_printable(value) else _ABOUT, stated(value)),)
+
+    def name(self, expr: Expr) -> Span:
+        """A given's own symbol, or a quantity's as the working writes it."""
+        if isinstance(expr, Ref) and (expr.key in self.problem.givens or "*" in expr.args):
+            return self.symbols.ref(expr)
+        return self.symbols.quantity(expr, self.trace.runs)
+
+    def show(self, expr: Expr) -> Text:
+        if isinstance(expr, Const):
+            return (Span(self.symbols.value(expr.constant).text),)
+        if not self.coverage.secret.isdisjoint(self.trace.runs.goal(expr).steps):
+            return prose("?")
+        return (Span(self.symbols.value(self.trace[expr]).text),)
+
+    def blocks(self) -> list[Block]:
+        blocks: list[Block] = []
+        added = self.coverage.blocks
+        for piece in (*self.problem.story, *(each for each in added if each != "rules")):
+            if isinstance(piece, Phrase):
+                blocks.append(self.fill(piece))
+                continue
+            if piece == "episode" and piece in added:
+                sampled = self.trace.runs.main.work.episodes
+                blocks.append(self.words.text("stated.episode" if sampled else "stated.model"))
+            blocks += self._block(piece)
+        if self.coverage.unstated or not self.problem.story:
+            blocks += self._unstated()
+        if "rules" in added:
+            blocks += self._block("rules")
+        return [block for block in blocks if block]
+
+    def _block(self, name: str) -> Sequence[Block]:
+        problem, work = self.problem, self.trace.runs.main.work
+        if name == "table":
+            return self._tables(tabled(problem))
+        if name == "world" and problem.world:
+            return tables.world_blocks(problem.world, not work.episodes, self.symbols, self.show)
+        if name == "episode" and work.moves:
+            return [tables.episode_table(work, self.symbols, self.show, self._reward)]
+        if name == "rules" and work.moves:
+            return [self._rules()]
+        column = "world" if name == "world" else "episode"
+        message = f"{{{name}}} has nothing to print. Fill in the {column} column, or remove it."
+        raise TdexamError(message, problem.row.place("story"))
+
+    def _reward(self, line: int) -> Text:
+        work = self.trace.runs.main.work
+        if work.quantities.get(("reward", line)) in self.coverage.secret:
+            return prose("?")
+        return self.show(work.moves[line - 1].reward)
+
+    def _tables(self, keys: Sequence[str]) -> Sequence[Block]:
+        entries = (self.problem.givens[key].ref for key in keys)
+        return tables.value_tables(entries, self.problem.world, self.symbols, self.show)
+
+    def _is_asked(self, key: str) -> bool:
+        return any(ref.key == key for ref in self.problem.unknowns)
+
+    def _rules(self) -> Text:
+        """The method, and every convention that its answers depend on."""
+        main = self.trace.runs.main
+        assert main.method
+        sentences = []
+        if not self._is_asked("method"):
+            sentences += [self._setting("method"), self.words.text(f"rules.{self._rule()}")]
+        ordered = (
+            len(main.work.moves) > 1 and "alpha" in main.givens and METHODS[main.method].learns
+        )
+        for name in WORD_SETTINGS:
+            if name in main.givens.shaping and not self._is_asked(name):
+                sentences.append(self._setting(name))
+            elif name in main.givens.defaults and (ordered or name not in ("order", "updates")):
+                sentences.append(self.words.text(f"settings.{name}.{main.givens.defaults[name]}"))
+        return tables.paragraph(sentences)
+
+    def _rule(self) -> str:
+        main = self.trace.runs.main
+        assert main.method
+        if main.method.endswith("MC"):
+            return "constant-alpha" if "alpha" in main.givens else "sample-average"
+        if main.method == "Expected SARSA" and "expected" not in self.trace.runs.plan.kinds:
+            return "stated-policy"
+        if METHODS[main.method].reads == "model" and METHODS[main.method].learns:
+            return "swept" if "sweeps" in main.givens else "exact"
+        return main.method
+
+    def _setting(self, key: str) -> Text:
+        value = self.trace[key]
+        if key == "method":
+            return self.words.text(f"use.{value}")
+        if key in WORD_SETTINGS:
+            return self.words.text(f"settings.{key}.{value}")
+        if key == "terminal":
+            return self.words.text("settings.terminal", states=", ".join(sorted(value)))
+        return self.words.text(
+            f"settings.{key}.{'one' if value == 1 else 'other'}", count=str(value)
+        )
+
+    def _unstated(self) -> list[Block]:
+        problem, words = self.problem, self.words
+        learning = "method" in problem.givens
+        worded = ("method", *WORD_SETTINGS, "terminal", "sweeps", "episodes") if learning else ()
+        keys = [key for key in self.coverage.unstated if key not in worded]
+        entries = [key for key in keys if problem.givens[key].ref.args]
+        if not problem.story:
+            # Entries that play no part are left in, as in a real exam's table.
+            names = {problem.givens[key].ref.name for key in entries}
+            entries = [key for key in tabled(problem) if problem.givens[key].ref.name in names]
+        sentences = [self._setting(key) for key in self.coverage.unstated if key in worded]
+        for wildcard, covered in problem.wildcards.items():
+            ref = placeholder(wildcard)[0]
+            assert isinstance(ref, Ref)
+            own = [key for key in entries if problem.givens[key].ref.name == ref.name]
+            if (
+                len(own) > 2
+                and set(own) <= set(covered)
+                and len(covered) == sum(g.ref.name == ref.name for g in problem.givens.values())
+            ):
+                entries = [key for key in entries if key not in covered]
+                symbol = variable(LETTERS.get(ref.name, ref.name))
+                key = "every_chance" if ref.name == "policy" else "every_entry"
+                sentences.insert(
+                    0, words.text(f"stated.{key}", table=symbol, value=self._placeholder(wildcard))
+                )
+        inline = len(entries) <= _MOST_INLINE
+        plain_keys = [key for key in keys if not problem.givens[key].ref.args]
+        values = [self._named(key) for key in [*plain_keys, *(entries if inline else [])]]
+        values += [self._defined(key) for key in self.coverage.undefined]
+        if values:
+            given = tuple(listed(values, Span(", ")))
+            sentences.insert(
+                0, words.text("stated.also" if problem.story else "stated.given", values=given)
+            )
+        if not problem.story:
+            sentences += [
+                self._equation(ref.key) for ref in problem.unknowns if ref.key in problem.equations
+            ]
+        blocks: list[Block] = [] if inline else [words.text("stated.table"), *self._tables(entries)]
+        return [*blocks, tables.paragraph(sentences)]
+
+    def _named(self, key: str) -> Span:
+        ref = self.problem.givens[key].ref
+        shown = self.show(ref)
+        value = Span("?", "?") if shown == prose("?") else self.symbols.value(self.trace[ref])
+        return join(self.symbols.ref(ref), EQUALS, value)
+
+    def _defined(self, key: str) -> Span:
+        ref, formula, _ = self.problem.givens[key]
+        assert formula
+        return join(self.symbols.ref(ref), EQUALS, self.symbols.quantity(formula, self.trace.runs))
+
+    def _equation(self, key: str) -> Text:
+        left, right = self.problem.equations[key].expr.args  # type: ignore[attr-defined]
+        results = [r for r in refs(left) + refs(right) if r.name in ("final", "new", "after")]
+        sides = [self.symbols.quantity(side, self.trace.runs) for side in (left, right)]
+        equation = join(sides[0], EQUALS, sides[1])
+        return self.words.text("stated.result" if results else "stated.equation", equation=equation)

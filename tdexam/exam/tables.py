@@ -1,0 +1,152 @@
+"""The tables in a question: values, an episode, a world."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from tdexam.core.scenario import END, Move
+from tdexam.core.steps import Symbol
+from tdexam.core.work import Work
+from tdexam.core.worlds import World, square
+from tdexam.exam.symbols import Symbols
+from tdexam.notation.expressions import Expr, Ref
+from tdexam.notation.text import Text, prose
+from tdexam.paper import Block, Table
+
+# A value as the question prints it: "?" where it is asked for.
+Show = Callable[[Expr], Text]
+_WIDEST = 6
+
+
+def _grid(world: World, fill: Callable[[str], Text], corner: Text = ()) -> Table:
+    letters = [prose(square(column, 0)[0]) for column in range(world.columns)]
+    rows = [[square(c, r) for c in range(world.columns)] for r in range(world.rows)]
+    return Table(
+        (corner, *letters),
+        tuple(
+            (prose(str(number)), *(None if name in world.walls else fill(name) for name in row))
+            for number, row in enumerate(rows, 1)
+        ),
+        "grid",
+    )
+
+
+def value_tables(
+    entries: Iterable[Ref], world: World | None, symbols: Symbols, show: Show
+) -> list[Table]:
+    """Entries with one name go across; those with two make rows and columns."""
+    words = symbols.words
+    groups: dict[tuple[str, int], dict[tuple[str, ...], Ref]] = {}
+    for ref in entries:
+        groups.setdefault((ref.name, len(ref.args)), {})[ref.names] = ref
+
+    def name(text: str) -> Text:
+        return prose(symbols.say(text))
+
+    def head(table: str, *args: str) -> Text:
+        return (symbols.symbol(Symbol(table, args), own=True),)
+
+    tables = []
+    across: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    for (table, arity), refs in groups.items():
+        if table == "V" and world and world.kind == "grid":
+
+            def fill(state: str, refs: dict[tuple[str, ...], Ref] = refs) -> Text:
+                ends = words.text("tables.terminal_square") if state in world.terminal else ()
+                return show(refs[state,]) if (state,) in refs and not ends else ends
+
+            tables.append(_grid(world, fill, head("V")))
+        elif table == "weight":
+            cells = [(head(table, *key), show(ref)) for key, ref in refs.items()]
+            for start in range(0, len(cells), _WIDEST):
+                header, row = zip(*cells[start : start + _WIDEST], strict=True)
+                tables.append(Table(header, (row,)))
+        elif arity == 1:
+            across.setdefault(tuple(refs), []).append(table)
+        else:
+            firsts = list(dict.fromkeys(key[:-1] for key in refs))
+            lasts = list(dict.fromkeys(key[-1] for key in refs))
+            header = tuple(
+                head(table, last) if table == "feature" else name(last) for last in lasts
+            )
+            rows = tuple(
+                (
+                    name(", ".join(first)),
+                    *(show(r) if (r := refs.get((*first, last))) else prose("–") for last in lasts),
+                )
+                for first in firsts
+            )
+            corner = words.text("tables.state") if table == "feature" else head(table, "s", "a")
+            tables.append(Table((corner, *header), rows))
+    for keys, names in across.items():
+        corner = words.text("tables.state") if names == ["V"] else ()
+        for start in range(0, len(keys), _WIDEST):
+            some = keys[start : start + _WIDEST]
+            rows = tuple((head(t), *(show(groups[t, 1][key]) for key in some)) for t in names)
+            tables.append(Table((corner, *(name(key[0]) for key in some)), rows))
+    return tables
+
+
+def episode_table(work: Work, symbols: Symbols, show: Show, reward: Callable[[int], Text]) -> Table:
+    """A row for each line, with only the columns that some line fills."""
+    words, moves = symbols.words, work.moves
+    lines = [(n, line) for n, each in enumerate(work.episodes, 1) for line in each][: len(moves)]
+
+    def name(text: str | None) -> Text:
+        return prose(symbols.say(text)) if text else ()
+
+    def arrival(move: Move) -> Text:
+        marked = move.to in work.terminal and move.to != END
+        return words.text("tables.terminal", state=name(move.to)) if marked else name(move.to)
+
+    columns: dict[str, Sequence[Text]] = {
+        "episode": [prose(str(n)) for n, _ in lines] if lines and lines[-1][0] > 1 else [],
+        "step" if lines else "outcome": [prose(str(k + 1)) for k in range(len(moves))],
+        "from": [name(move.state) for move in moves],
+        "action": [name(move.action) for move in moves],
+        "chance": [show(move.chance) if move.chance else () for move in moves],
+        "reward": [reward(k + 1) for k in range(len(moves))],
+        "to": [arrival(move) for move in moves],
+    }
+    if any(move.next_action for move in moves):
+        columns["next_action"] = [name(line.next_action) for _, line in lines]
+    if work.plan.situation.entries["Q2"]:
+        columns["updates"] = [(symbols.symbol(Symbol(move.table)),) for move in moves]
+    if any(columns["chance"]):
+        columns["chance"] = [cell or prose("1") for cell in columns["chance"]]
+    filled = {key: cells for key, cells in columns.items() if any(cells)}
+    header = tuple(words.text(f"tables.{key}") for key in filled)
+    return Table(header, tuple(zip(*filled.values(), strict=True)))
+
+
+def world_blocks(world: World, is_model: bool, symbols: Symbols, show: Show) -> list[Block]:
+    """A world's layout; and, where students work from the model, its rules."""
+    words = symbols.words
+    sentences: list[Text] = []
+    blocks: list[Block] = []
+    if world.kind == "grid":
+
+        def fill(state: str) -> Text:
+            role = "pit" if state in world.pits else "goal"
+            if state not in world.exits:
+                return words.text("worlds.start") if world.starts == (state,) else ()
+            if is_model:
+                return words.text(f"worlds.paying_{role}", reward=show(world.exits[state]))
+            return words.text(f"worlds.{role}")
+
+        blocks.append(_grid(world, fill))
+        sentences.append(words.text("worlds.grid"))
+        sentences += [words.text("worlds.walls")] if world.walls else []
+        sentences += [words.text("worlds.exits")] if world.exits else []
+    else:
+        sentences.append(words.text(f"worlds.{world.kind}", states=", ".join(world.states)))
+    if is_model:
+        fields = {"step": show(world.step_reward)}
+        if world.kind != "grid":
+            fields |= {name: show(reward) for name, reward in world.exits.items()}
+        rules = f"{world.kind}_rules" if world.exits else "endless_grid_rules"
+        sentences.append(words.text(f"worlds.{rules}", **fields))
+        sentences += [words.text(f"worlds.{k}", chance=show(p)) for k, p in world.chances.items()]
+    return [paragraph(sentences), *blocks]
+
+
+def paragraph(sentences: Iterable[Text]) -> Text:
+    return tuple(span for each in sentences if each for span in (*prose(" "), *each))[1:]

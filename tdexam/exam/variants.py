@@ -1,0 +1,217 @@
+"""A variant: one problem with its numbers, solved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem
+from tdexam.bank.statements import placeholder
+from tdexam.core.scenario import Change, Move, Scenario, Situation
+from tdexam.core.steps import Step
+from tdexam.core.trace import Trace, solve
+from tdexam.errors import TdexamError
+from tdexam.exam.inverse import Guess, find_roots
+from tdexam.exam.parts import expand, possible_words
+from tdexam.notation import numbers
+from tdexam.notation.expressions import Expr, Op, Value, as_text
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.phrases import Phrase
+from tdexam.paper import Answer
+
+
+class Planted(NamedTuple):
+    """A mistake made once, at this use of its kind of step."""
+
+    mistake: Mistake
+    change: Change
+
+
+class _Parts(NamedTuple):
+    every: tuple[Ask, ...]
+    asked: tuple[Ask, ...]
+    values: Expr
+
+
+def situation_of(problem: Problem, moves: tuple[Move, ...] = ()) -> Situation:
+    """The problem's one situation; or a new one, for a drawn episode."""
+    if moves or "situation" not in problem.notes:
+        place = problem.row.place("given")
+        made = Situation(moves or problem.moves, problem.givens, problem.what_ifs, place)
+        return made if moves else problem.notes.setdefault("situation", made)  # type: ignore[no-any-return]
+    return problem.notes["situation"]  # type: ignore[no-any-return]
+
+
+def printed(problem: Problem) -> list[Expr]:
+    """What the placeholders of the story, the prompts and the options print."""
+    if "printed" not in problem.notes:
+        phrases = (*problem.story, *(ask.prompt for ask in problem.asks), *problem.options)
+        holes = [hole for each in phrases if isinstance(each, Phrase) for hole in each.holes]
+        problem.notes["printed"] = [placeholder(hole)[0] for hole in dict.fromkeys(holes)]
+    return problem.notes["printed"]  # type: ignore[no-any-return]
+
+
+def solved(problem: Problem, scenario: Scenario) -> Trace:
+    """Solve, and plan a new plan's quantities in one order, so that its working never varies."""
+    trace = solve(scenario)
+    runs = trace.runs
+    if "parts" not in runs.notes:
+        try:
+            every = expand(problem, runs)
+            asked = (
+                (every[-1]._replace(choice=True, table=None),) if problem.last_part_only else every
+            )
+            runs.notes["parts"] = _Parts(every, asked, Op("list", [ask.expr for ask in asked]))
+        except TdexamError as error:
+            # A `require` may yet reject this draw: an episode too short for `delta(4)`, say.
+            runs.notes["parts"] = error
+        statements = (*problem.equations.values(), *problem.requires, *problem.verifies)
+        for expr in (*printed(problem), *(each.expr for each in statements)):
+            with suppress(TdexamError):
+                runs.goal(expr)
+    return trace
+
+
+def is_right(reply: Answer, answer: Answer, decimals: int) -> bool:
+    if isinstance(reply, frozenset) or isinstance(answer, frozenset):
+        return reply == answer
+    return numbers.within(reply, answer, decimals)
+
+
+def _as_answer(value: Value) -> Answer:
+    return frozenset([as_text(value)]) if isinstance(value, str | bool) else value
+
+
+class Variant:
+    """`options` holds, by part, the values that a multiple-choice part offers, in order."""
+
+    def __init__(self, problem: Problem, scenario: Scenario, episode: str = "") -> None:
+        self.problem, self.scenario, self.episode = problem, scenario, episode
+        self.trace = solved(problem, scenario)
+        self.options: dict[int, list[Answer]] = {}
+        self.planted: Planted | None = None
+
+    @property
+    def _parts(self) -> _Parts:
+        parts: _Parts | TdexamError = self.trace.runs.notes["parts"]
+        if isinstance(parts, TdexamError):
+            raise parts
+        return parts
+
+    @property
+    def asks(self) -> tuple[Ask, ...]:
+        """One for each part."""
+        return self._parts.asked
+
+    @property
+    def secrets(self) -> tuple[Ask, ...]:
+        """What the question must not print: its parts, and any that multiple choice left out."""
+        return self._parts.every
+
+    @cached_property
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(map(_as_answer, self.trace[self._parts.values]))
+
+    def step(self, index: int) -> Step:
+        return self.trace.runs.step(self.asks[index].expr)
+
+    def words(self, index: int) -> list[str]:
+        """The words that a part's answer is one of."""
+        return possible_words(self.problem, self.step(index))
+
+    def right_options(self, index: int) -> list[int]:
+        answer, decimals = self.answers[index], self.asks[index].decimals
+        return [
+            position
+            for position, option in enumerate(self.options[index])
+            if is_right(option, answer, decimals)
+            or (
+                isinstance(option, frozenset) and isinstance(answer, frozenset) and option <= answer
+            )
+        ]
+
+    def clues(self, key: str) -> list[Expr]:
+        """What the question says that depends on an asked given."""
+        runs = self.trace.runs
+        if ("clues", key) not in runs.notes:
+            unknown = runs.main.givens[key]
+            shapes = any(key in run.givens.shaping for run in runs.by_name.values())
+            runs.notes["clues", key] = [
+                expr
+                for expr in printed(self.problem)
+                if "*" not in str(expr.key) or isinstance(expr, Op)
+                if unknown in (steps := runs.goal(expr).steps)
+                or (shapes and any(step.kind != "given" for step in steps))
+            ] + ([self.problem.equations[key].expr] if key in self.problem.equations else [])
+        return runs.notes["clues", key]  # type: ignore[no-any-return]
+
+    def with_values(self, values: Guess, changes: tuple[Change, ...] = ()) -> Trace:
+        scenario = Scenario(self.scenario.situation, {**self.scenario.numbers, **values})
+        return solve(scenario, changes) if changes else solved(self.problem, scenario)
+
+    def rework(
+        self,
+        change: Change | None = None,
+        replies: Sequence[Answer | None] = (),
+        rounding: bool = False,
+    ) -> tuple[Answer, ...]:
+        """Every part's result with a mistake made, from a student's first few replies, or with
+        each step rounded. Raises TdexamError where that way of working has no result.
+        """
+        changes, scenario, pins = (change,) if change else (), self.scenario, {}
+        if change and self.problem.unknowns:
+            found = dict(self._mistaken_unknowns(change))
+            scenario = Scenario(scenario.situation, {**scenario.numbers, **found})
+        for ask, reply in zip(self.asks, replies, strict=False):
+            if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
+                pins[ask.expr] = reply
+        decimals = max(ask.decimals for ask in self.asks) if rounding else None
+        trace = solve(scenario, changes, pins, decimals)
+        return tuple(map(_as_answer, trace[self._parts.values]))
+
+    def _mistaken_unknowns(self, change: Change) -> Iterator[tuple[str, Value]]:
+        """The asked givens, as a student who makes this mistake would work back to them."""
+        for ref in self.problem.unknowns:
+            if not isinstance(self.scenario.numbers[ref.key], Fraction):
+                continue
+            for clue in self.clues(ref.key)[:1]:
+
+                def residuals(guess: Guess, clue: Expr = clue) -> list[Fraction]:
+                    return [self.with_values(guess, (change,))[clue] - self.trace[clue]]
+
+                if any(residuals({})):
+                    found = find_roots([ref.key], residuals, exact=False)
+                    if found is None:
+                        raise TdexamError("no value fits.")
+                    yield from found.items()
+
+    def slips(self, mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, tuple[Answer, ...]]]:
+        """The results of each mistake that changes some part's."""
+        for mistake in mistakes:
+            with suppress(TdexamError):
+                if (results := self.rework(mistake.change)) != self.answers:
+                    yield mistake, results
+
+    @cached_property
+    def suspects(self) -> list[Mistake]:
+        """The mistakes that could be made on this problem, its traps first."""
+        runs, traps = self.trace.runs, self.problem.traps or ()
+        if "suspects" not in runs.notes:
+            methods = {run.method for run in runs.by_name.values()}
+            runs.notes["suspects"] = [
+                mistake
+                for mistake in self.problem.mistakes
+                if mistake in traps or _applies(mistake, runs.main.method, methods, runs.plan.kinds)
+                if not any(ref.key in mistake.change.givens for ref in self.problem.unknowns)
+            ]
+        return runs.notes["suspects"]  # type: ignore[no-any-return]
+
+
+def _applies(
+    mistake: Mistake, main: str | None, methods: set[str | None], kinds: Mapping[str, int]
+) -> bool:
+    if main is None or (mistake.methods and mistake.methods.isdisjoint(methods)):
+        return False
+    if "method" in mistake.change.givens and mistake.methods and main not in mistake.methods:
+        return False
+    return bool(mistake.change.givens) or not kinds.keys().isdisjoint(mistake.change.formulas)

@@ -1,0 +1,281 @@
+"""The worked solution: each step in symbols, in numbers and as a live formula.
+
+All that does not depend on the numbers is laid out once for a plan, with holes to fill.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tdexam import paper
+from tdexam.bank.model import Problem
+from tdexam.core.runs import Goal, Runs
+from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
+from tdexam.errors import TdexamError
+from tdexam.exam.coverage import key_of
+from tdexam.exam.parts import possible_words
+from tdexam.exam.symbols import EQUALS, Symbols
+from tdexam.notation import numbers
+from tdexam.notation.expressions import (
+    ARITHMETIC_ERRORS,
+    Const,
+    Expr,
+    Op,
+    Ref,
+    Value,
+    evaluate,
+    substitute,
+)
+from tdexam.notation.formulas import literal, math, spreadsheet, value_span
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.text import Span, Text, join, plain
+
+_ARROW = Span(" ← ", " \\leftarrow ")
+_UPDATES = ("new", "credit", "weight")
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_HOLE = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
+# A spreadsheet takes formulas of 8,192 characters; each hole may grow into an address.
+_LONGEST_FORMULA = 5_000
+_LONGEST_STRING = 250
+# In a working longer than this, each "Why this step?" is given only once.
+_SHORT = 9
+
+
+class _Row(NamedTuple):
+    cell: int
+    stage: Stage
+    symbols: Text
+    # Format strings over each cell's bare and bracketed number. Empty where nothing is to add.
+    text: str
+    tex: str | None
+    live: str
+    whys: list[tuple[Goal | None, Text]]
+
+
+@lru_cache(maxsize=32768)
+def _shown(value: Value, places: int) -> tuple[str, str, str | None, str | None, Text]:
+    """A value bare and bracketed, in Unicode and in TeX, then as a step's result."""
+    if not isinstance(value, Fraction):
+        text, tex = span = value_span(value)
+        return text, text, tex, tex, (join(Span("= ", "= "), span),)
+    near = numbers.rounded(value, places)
+    tex = numbers.exact(near)
+    text = numbers.typeset(tex)
+    result = (
+        Span(f"= {text}", f"= {tex}") if near == value else Span(f"≈ {text}", f"\\approx {tex}")
+    )
+    if near < 0:
+        return text, f"({text})", tex, f"({tex})", (result,)
+    return text, text, tex, tex, (result,)
+
+
+def _format_string(marked: str) -> str:
+    return marked.replace("{", "{{").replace("}", "}}").replace(_OPEN, "{").replace(_CLOSE, "}")
+
+
+class Working:
+    """`shown` are the givens that the question prints: the working starts from those."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        runs: Runs,
+        symbols: Symbols,
+        goals: Sequence[Expr],
+        checks: Sequence[Expr],
+        shown: set[str],
+        decimals: int,
+    ) -> None:
+        self._problem, self._runs, self._symbols, self._shown = problem, runs, symbols, shown
+        self._places = max(5, decimals + 2)
+        self._asked = {goal for goal in goals if isinstance(goal, Step)}
+        visible = self._reached(goals, True)
+        self._steps = self._reached([*visible, *checks], False)
+        self._needed = needed_for(self._steps)
+        self._steps = [step for step in self._steps if not self._is_alias(step)]
+        self._cells = {step: index for index, step in enumerate(self._steps)}
+        self._formulas = [
+            "" if self._is_input(step) else self.formula(step.formula) for step in self._steps
+        ]
+        order = {key: index for index, key in enumerate(problem.givens)}
+        inputs = [step for step in self._steps if self._is_input(step)]
+        inputs.sort(
+            key=lambda s: (
+                bool(s.stage.run),
+                order.get(key_of(s), len(order)) if s.kind == "given" else len(order),
+            )
+        )
+        self.inputs = tuple(paper.Input(self._input_name(s), self._cells[s]) for s in inputs)
+        self._rows = [
+            self._row(step)
+            for step in visible
+            if step in self._cells and step.kind != "scratch" and not self._is_input(step)
+        ]
+
+    def _is_input(self, step: Step) -> bool:
+        stated = step.kind == "given" and not step.stage.run and key_of(step) in self._shown
+        return step.is_input or stated
+
+    def _is_alias(self, step: Step) -> bool:
+        """A reward that is just a given needs no line of its own."""
+        simple = step.kind in ("reward", "given") and isinstance(step.formula, Step)
+        return simple and step not in self._asked and not self._is_input(step)
+
+    def _reached(self, goals: Sequence[Expr], printed: bool) -> list[Step]:
+        pending = [step for goal in goals for step in steps_in(goal)]
+        found: set[Step] = set()
+        while pending:
+            step = pending.pop()
+            if step not in found:
+                found.add(step)
+                if printed and step.kind == "solved" and step.shows:
+                    pending += steps_in(step.shows)
+                elif not self._is_input(step):
+                    pending += step.inputs()
+        # The unknowns of a set of equations are solved last to first, but read in order.
+        solved = iter(sorted((s for s in found if s.kind == "solved"), key=lambda s: -s.key))
+        ordered = sorted(found, key=lambda step: step.key)
+        return [next(solved) if step.kind == "solved" else step for step in ordered]
+
+    def cell(self, step: Expr) -> int:
+        while step not in self._cells:
+            step = step.formula  # type: ignore[attr-defined]
+        return self._cells[step]  # type: ignore[index]
+
+    def formula(self, expr: Expr) -> str:
+        """A spreadsheet formula, with `{3}` for cell 3."""
+        expr = self._symbols.translated(expr)
+        return _format_string(spreadsheet(expr, lambda step: f"{_OPEN}{self.cell(step)}{_CLOSE}"))
+
+    def _input_name(self, step: Step) -> Text:
+        name = self._symbols.step(step)
+        own = step.kind == "given" and step.stage.run
+        return self._symbols.words.text("working.changed", symbol=name) if own else (name,)
+
+    def _row(self, step: Step) -> _Row:
+        symbols, line = self._symbols, self._symbols.step(step)
+        filled = Span("", "")
+        if step.shows is not None:
+            shows = symbols.translated(step.shows)
+            formula = math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
+            is_number = isinstance(shows, Const) or (
+                step.kind == "reward" and isinstance(shows, Step) and formula == line
+            )
+            if step.kind == "answer":
+                line = formula
+            elif not is_number:
+                line = join(line, _ARROW if step.kind in _UPDATES else EQUALS, formula)
+            if isinstance(shows, Op):
+                filled = math(shows, self._hole)
+        tex = filled.tex if filled.tex is None else _format_string(filled.tex)
+        live = self._live(plain((filled,)))
+        return _Row(
+            self._cells[step],
+            step.stage,
+            (line,),
+            _format_string(filled.text),
+            tex,
+            live,
+            self._whys(step),
+        )
+
+    def _hole(self, leaf: Expr, inside: bool) -> Span:
+        hole = f"{_OPEN}{2 * self.cell(leaf) + inside}{_CLOSE}"
+        return Span(hole, hole)
+
+    def _live(self, marked: str) -> str:
+        """The line of numbers as a formula, so that it follows the inputs too."""
+        pieces = []
+        for index, piece in enumerate(_HOLE.split(marked)):
+            if index % 2:
+                cell, inside = divmod(int(piece), 2)
+                number = f"ROUND({{{cell}}},{self._places})"
+                if possible_words(self._problem, self._steps[cell]):
+                    pieces.append(f"{{{cell}}}")
+                else:
+                    pieces.append(f'IF({number}<0,"("&{number}&")",{number})' if inside else number)
+            elif piece:
+                starts = range(0, len(piece), _LONGEST_STRING)
+                pieces += [_format_string(literal(piece[i : i + _LONGEST_STRING])) for i in starts]
+        live = f'SUBSTITUTE({"&".join(pieces)},"-","−")'
+        return live if marked and len(live) < _LONGEST_FORMULA else ""
+
+    def _whys(self, step: Step) -> list[tuple[Goal | None, Text]]:
+        """The Why rows that could apply, up to the first that always does."""
+        givens = self._runs.by_name[step.stage.run].givens
+
+        def named(ref: Ref) -> Expr:
+            found = step if ref.key == "value" else step.names.get(ref.key)
+            return found if isinstance(found, Expr) else givens[ref.key]
+
+        whys: list[tuple[Goal | None, Text]] = []
+        for when, text in self._problem.whys.get(step.kind, ()):
+            with suppress(TdexamError):  # The row speaks of a name that this step lacks.
+                condition = substitute(when, named) if when else Const(True)
+                if steps_in(condition):
+                    whys.append(
+                        (
+                            Goal(
+                                condition,
+                                [
+                                    s
+                                    for s in steps_in(condition)
+                                    if s not in self._cells and s.kind == "given"
+                                ],
+                            ),
+                            text,
+                        )
+                    )
+                elif evaluate(condition, {}):
+                    return [*whys, (None, text)]
+        return whys
+
+    def fill(
+        self, values: dict[Any, Any], heading: Callable[[Stage, Stage], Text]
+    ) -> tuple[tuple[paper.Cell, ...], tuple[paper.Step, ...]]:
+        """The cells and the steps, for one variant's values. `heading` words a stage."""
+        work_out(self._needed, values)
+        said, places = self._symbols.said, self._places
+        results = [v if type(v := values[step]) is Fraction else said(v) for step in self._steps]
+        shown = [_shown(value, places) for value in results]
+        texts = [form for each in shown for form in each[:2]]
+        texs = [form for each in shown for form in each[2:4]]
+        has_tex = None not in texs
+        cells = tuple(
+            paper.Cell(value, formula if len(formula) < _LONGEST_FORMULA else literal(value))
+            for value, formula in zip(results, self._formulas, strict=True)
+        )
+        steps, stage, told = [], Stage(), set()
+        for row in self._rows:
+            filled: Text = ()
+            if row.text:
+                span = Span(
+                    row.text.format(*texts), row.tex.format(*texs) if row.tex and has_tex else None
+                )
+                filled = (span if span.tex else Span(plain((span,))),)
+            why = _why(row.whys, values)
+            why = () if why in told else why
+            if len(self._rows) > _SHORT:
+                told.add(why)
+            title = heading(row.stage, stage) if row.stage != stage else ()
+            stage = row.stage
+            steps.append(
+                paper.Step(title, row.symbols, filled, shown[row.cell][4], why, row.cell, row.live)
+            )
+        return cells, tuple(steps)
+
+
+def _why(whys: Sequence[tuple[Goal | None, Text]], values: dict[Any, Any]) -> Text:
+    for goal, text in whys:
+        if goal is None:
+            return text
+        try:
+            if goal.steps:
+                work_out(needed_for(goal.steps), values)
+            if goal.expr.value(values):
+                return text
+        except (TdexamError, KeyError, *ARITHMETIC_ERRORS):
+            continue
+    return ()

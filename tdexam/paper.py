@@ -1,0 +1,179 @@
+"""The finished document. Writers are handed these, and never solve anything."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tdexam.notation import numbers
+from tdexam.notation.expressions import Value
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.text import Text
+
+# A number; or, for the other kinds of part, a set of option letters or of words.
+Answer = Fraction | frozenset[str]
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """In a "grid" each cell is a square of a world, and a wall is None. In a "fill" table each
+    cell after the first column is a part's label. A "working" table is numbered lines of math.
+    """
+
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text | None, ...], ...]
+    kind: Literal["data", "grid", "fill", "working"] = "data"
+
+
+Block = Text | Table
+
+
+class Figure(NamedTuple):
+    svg: str
+    alt: str
+    width: float
+    height: float
+
+
+class Part(NamedTuple):
+    """A "choice" is answered by any one letter of `answer`; a "word" by one of `options`; and
+    "words" by all the options in `answer`. `hint` says how to reply: the rounding, or the words.
+    """
+
+    label: str
+    prompt: Text
+    hint: str
+    marks: Fraction
+    kind: Literal["number", "choice", "word", "words"]
+    answer: Answer
+    decimals: int
+    options: tuple[Text, ...] = ()
+    in_table: bool = False
+
+    def show(self, answer: Answer | None = None) -> str:
+        """The answer, or another reply, as a key prints it."""
+        answer = self.answer if answer is None else answer
+        if isinstance(answer, frozenset):
+            return ", ".join(sorted(answer))
+        return numbers.typeset(numbers.fixed(answer, self.decimals))
+
+
+class Slip(NamedTuple):
+    """What some mistakes give for each part; None where that is right, or is no option."""
+
+    mistakes: tuple[str, ...]
+    feedback: tuple[Text, ...]
+    replies: tuple[Answer | None, ...]
+
+
+class Cell(NamedTuple):
+    """A value in the live working. In a formula, `{3}` stands for the cell with index 3.
+
+    An input has no formula. A cell that is neither an input nor a step is scratch.
+    """
+
+    value: Value
+    formula: str = ""
+
+
+class Input(NamedTuple):
+    symbol: Text
+    cell: int
+
+
+class Step(NamedTuple):
+    """Read as `symbols = numbers = result`; `numbers` may be empty.
+
+    `result` carries its own `=` or `≈`. `live_numbers` is a formula whose value is
+    `plain(numbers)`. `heading` is set on the first step of a stage.
+    """
+
+    heading: Text
+    symbols: Text
+    numbers: Text
+    result: Text
+    why: Text
+    cell: int
+    live_numbers: str
+
+
+class Check(NamedTuple):
+    """A verify line, which held for this variant. The formula is TRUE while it holds."""
+
+    text: Text
+    formula: str
+
+
+class Solution(NamedTuple):
+    """`answers` has a formula for each part's `answer`. Formulas have no leading `=`."""
+
+    forecast: tuple[Text, Text] | None
+    cells: tuple[Cell, ...]
+    inputs: tuple[Input, ...]
+    steps: tuple[Step, ...]
+    answers: tuple[str, ...]
+    checks: tuple[Check, ...]
+    slips: tuple[Slip, ...]
+    notes: tuple[Text, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+
+class Question(NamedTuple):
+    """A student sitting an exam may see only `number`, `story`, `figures`, and each part's label,
+    prompt, hint, marks and options. Even a title can give an answer away.
+
+    `spares` are other variants of the same problem, for a page that offers another go.
+    """
+
+    number: int
+    story: tuple[Block, ...]
+    parts: tuple[Part, ...]
+    solution: Solution
+    problem: str
+    title: str
+    cell: str
+    topic: str
+    figures: tuple[Figure, ...] = ()
+    spares: tuple["Question", ...] = ()
+
+    @property
+    def marks(self) -> Fraction:
+        return sum((part.marks for part in self.parts), Fraction(0))
+
+    def wrong_replies(self, slip: Slip) -> str:
+        """What a mistake gives, as `1a = 0.800; 1c = 0.580`."""
+        pairs = zip(self.parts, slip.replies, strict=True)
+        return "; ".join(f"{p.label} = {p.show(reply)}" for p, reply in pairs if reply is not None)
+
+    def wrong_answers(self, index: int) -> list[tuple[Answer, tuple[Text, ...]]]:
+        """One part's known wrong answers, each listed once with the feedback of all its causes."""
+        found: dict[str, tuple[Answer, tuple[Text, ...]]] = {}
+        for slip in self.solution.slips:
+            if (reply := slip.replies[index]) is not None:
+                shown = self.parts[index].show(reply)
+                first, feedback = found.get(shown, (reply, ()))
+                found[shown] = (first, feedback + slip.feedback)
+        return list(found.values())
+
+
+class Card(NamedTuple):
+    id: str
+    cell: str
+    topic: str
+    front: Text
+    back: Text
+
+
+class Paper(NamedTuple):
+    """`file` is a safe file name without its ending. With `version`, `student` is a letter."""
+
+    student: str
+    name: str
+    code: str
+    file: str
+    title: str
+    questions: tuple[Question, ...]
+    version: bool = False
+
+    @property
+    def marks(self) -> Fraction:
+        return sum((question.marks for question in self.questions), Fraction(0))

@@ -1,0 +1,84 @@
+"""Spreads work over the cores. Results keep their order, so the output never depends on how many."""
+
+import os
+import signal
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, TypeVar
+
+# Told how many items are done, and how many there are.
+Progress = Callable[[int, int], None]
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+# Each process holds its own copy of the program, so more would pass the stated memory.
+_MOST = 8
+# A worker whose parent was killed gives up after this many idle seconds.
+_PATIENCE = 10
+_job: Callable[[Any], Any]
+
+
+def cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MOST)
+
+
+def _start(prepare: Callable[[], Callable[[Any], Any]]) -> None:
+    global _job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    _job = prepare()
+
+
+def _work(chunk: list[Any]) -> list[Any]:
+    return [_job(item) for item in chunk]
+
+
+def spread(
+    prepare: Callable[[], Callable[[_Item], _Result]],
+    items: Iterable[_Item],
+    count: int,
+    *,
+    worth_a_worker: int,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> list[_Result]:
+    """Apply a job to `count` items, which may still be being made while the first are worked on.
+
+    `prepare` makes the job, once in each process, so it must pickle. `worth_a_worker` is how many
+    items repay starting a process. `workers` counts this process, which takes its share.
+    """
+    helpers = min(workers or min(cores(), count // worth_a_worker), count) - 1
+    done = 0
+
+    def report(finished: int) -> None:
+        nonlocal done
+        done += finished
+        if progress:
+            progress(done, count)
+
+    if helpers < 1:
+        job, results = prepare(), []
+        for item in items:
+            results.append(job(item))
+            report(1)
+        return results
+
+    # loky starts fresh interpreters on every platform, and needs no `__main__` guard in a script.
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(helpers, timeout=_PATIENCE, initializer=_start, initargs=(prepare,))
+    try:
+        pending, size = iter(items), max(1, min(worth_a_worker // 8, count // (8 * helpers)))
+        chunks = [(pool.submit(_work, c), c) for c in iter(lambda: list(islice(pending, size)), [])]
+        job, own, front = prepare(), [], 0
+        while chunks[front:] and chunks[-1][0].cancel():
+            own.append([job(item) for item in chunks.pop()[1]])
+            report(len(own[-1]))
+            while front < len(chunks) and chunks[front][0].done():
+                report(len(chunks[front][0].result()))
+                front += 1
+        for future, _ in chunks[front:]:
+            report(len(future.result()))
+        parts = [*(future.result() for future, _ in chunks), *reversed(own)]
+        return [result for part in parts for result in part]
+    finally:
+        pool.shutdown(kill_workers=done < count)

@@ -1,0 +1,60 @@
+"""A question and its solution as plain text."""
+
+from collections.abc import Iterator
+from textwrap import fill
+
+from tdexam.notation.numbers import exact
+from tdexam.notation.text import plain
+from tdexam.paper import LETTERS, Question, Table
+from tdexam.templates import Words
+
+_WIDTH = 96
+
+
+def _wrapped(text: str, indent: int = 0) -> str:
+    return fill(text, _WIDTH, initial_indent=" " * indent, subsequent_indent=" " * (indent + 2))
+
+
+def _table(table: Table) -> Iterator[str]:
+    rows = [["###" if c is None else plain(c) for c in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + " | ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def question_lines(question: Question, words: Words) -> Iterator[str]:
+    """What a student sees."""
+    for block in question.story:
+        yield from _table(block) if isinstance(block, Table) else [fill(plain(block), _WIDTH)]
+        yield ""
+    for part in question.parts:
+        about = ", ".join(filter(None, [part.hint, words.counted("marks", exact(part.marks))]))
+        yield _wrapped(f"{part.label}. {plain(part.prompt)} [{about}]")
+        if part.kind == "choice":
+            for letter, option in zip(LETTERS, part.options, strict=False):
+                yield _wrapped(f"{letter}) {plain(option)}", 4)
+
+
+def solution_lines(question: Question, words: Words) -> Iterator[str]:
+    solution = question.solution
+    if solution.forecast:
+        yield _wrapped(f"{words('forecast')}: {' '.join(map(plain, solution.forecast))}")
+        yield ""
+    yield from (_wrapped(plain(note)) for note in solution.notes)
+    for step in solution.steps:
+        if step.heading:
+            yield plain(step.heading)
+        sums = f" = {plain(step.numbers)}" if step.numbers else ""
+        yield _wrapped(f"{plain(step.symbols)}{sums} {plain(step.result)}", 2)
+        if step.why:
+            yield _wrapped(f"{words('why')} {plain(step.why)}", 6)
+    yield ""
+    yield _wrapped(
+        f"{words('answers')}: " + "; ".join(f"{p.label} = {p.show()}" for p in question.parts)
+    )
+    yield from (_wrapped(f"{words('verify')}: {plain(check.text)} ✓") for check in solution.checks)
+    if solution.slips:
+        yield from ("", f"{words('wrong_answers')}:")
+    for slip in solution.slips:
+        feedback = f" {words('or')} ".join(map(plain, slip.feedback))
+        yield _wrapped(f"{question.wrong_replies(slip)}: {feedback}", 2)
