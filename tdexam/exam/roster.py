@@ -42,11 +42,15 @@ def read_roster(path: Path, *, encoding: str | None = None) -> list[Student]:
     present = set(header.known.values())
     id_column = next((column for column in _IDS if column in present), "id")
     faults = Faults()
-    # Only a misspelt "name" could pass unnoticed; the other titles are written by programs.
-    if not present & {*_FULL_NAMES, "first name", "last name"}:
-        read_rows(sheet, [id_column, "name"], required=[id_column])
     rows = read_rows(
-        sheet, _COLUMNS, required=[id_column], aliases=_ALIASES, near_misses=False, faults=faults
+        sheet,
+        [column for column in _COLUMNS if column in {*present, "id", "name"}],
+        required=[id_column],
+        aliases=_ALIASES,
+        # Only a misspelt "name" could pass unnoticed; the other titles are written by programs.
+        near_misses=not present & {*_FULL_NAMES, *_ALIASES.values()},
+        extra_only=True,
+        faults=faults,
     )
     rows = [row for row in rows if not _is_canvas_extra(row)]
     if not faults.errors:
@@ -140,6 +144,8 @@ def _is_canvas_extra(row: Row) -> bool:
 def _id_fault(id: str, first_rows: dict[str, int]) -> str:
     if not id:
         return "the id is blank. Give the student an id, or delete the row."
+    if not any(letter.isalnum() for letter in id):
+        return f'the id "{id[:40]}" has no letter or digit. Mend it, or delete the row.'
     if _SHORTENED_NUMBER.fullmatch(id):
         return (
             f'a spreadsheet has shortened this id to "{id}" and lost its last digits. '

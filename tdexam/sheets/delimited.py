@@ -34,7 +34,8 @@ def decode(data: bytes, encoding: str | None) -> str:
         raise TdexamError(
             f"the file is not {encoding or 'UTF-8'} text; it may be UTF-16. {_SAVE_AS_UTF8} utf-16."
         )
-    return text.removeprefix("\ufeff")
+    # A sheet that was cleared is saved as rows of bare delimiters.
+    return text.removeprefix("\ufeff") if text.strip("\ufeff,;\t\r\n ") else ""
 
 
 def delimiters(text: str) -> str:
@@ -54,25 +55,26 @@ def opening_rows(text: str, delimiter: str) -> Grid:
 
 def all_rows(text: str, delimiter: str, file: str) -> Grid:
     grid: Grid = []
-    room = limits.WORKBOOK_CELLS
+    room, row = limits.WORKBOOK_CELLS, 0
     try:
-        for row, fields in enumerate(_records(text, delimiter, strict=True)):
-            # An empty line counts as a cell, or endless ones would take no room.
-            check_room(room := room - max(len(fields), 1), file)
+        for fields in _records(text, delimiter, strict=True):
+            # A line costs about as much as ten cells; this bounds a run of empty ones.
+            check_room(room := room - max(len(fields), 10), file)
             cells = [text_cell(field) if field else BLANK for field in fields]
             filled = [column for column, cell in enumerate(cells) if cell.text]
             if filled:
                 check_within(row, filled[-1], file)
                 grid.extend([] for _ in range(row - len(grid)))
                 grid.append(cells)
+            row += 1
     except csv.Error:
         raise TdexamError(
             "a quotation mark in this row is never closed, or has text after it, or a cell is far "
             'too long. Put the whole cell in quotation marks, and double those inside it ("").',
-            Place(file, cell=f"row {len(grid) + 1}"),
+            Place(file, cell=f"row {row + 1}"),
         ) from None
     except TdexamError as error:
-        raise error.at(Place(file, cell=f"row {len(grid) + 1}")) from None
+        raise error.at(Place(file, cell=f"row {row + 1}")) from None
     return grid
 
 

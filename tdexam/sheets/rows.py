@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tdexam.errors import Faults, Place, near_miss
-from tdexam.sheets.cells import BLANK, Cell, Kind, column_letters
+from tdexam.sheets.cells import BLANK, Grid, Kind, column_letters
 from tdexam.sheets.sheet import Header, Sheet, header_key, place_in
 from tdexam.sheets.typed import tidy
 
@@ -53,10 +53,12 @@ def read_rows(
     required: Sequence[str] = (),
     aliases: Mapping[str, str] = {},
     near_misses: bool = True,
+    extra_only: bool = False,
     faults: Faults | None = None,
 ) -> list[Row]:
     """The filled rows under the header. `aliases` maps other titles to known columns.
 
+    A row with nothing in a known column is somebody's note, and is kept only with `extra_only`.
     Errors are added to `faults`, or raised together without it. A faulty row is left out, and
     a faulty header gives no rows, so that one fault does not set off others.
     """
@@ -70,7 +72,7 @@ def read_rows(
             _check_header(sheet, header, [name for name in required if name not in misspelt], found)
             if not header.known and not found.errors:
                 found.add(
-                    f"no header was found. Put column names in the first row: {', '.join(columns)}.",
+                    f"there is no header. Name the columns in the first row: {', '.join(columns)}.",
                     place_in(sheet.file, sheet.name),
                 )
             if not found.errors:
@@ -79,7 +81,7 @@ def read_rows(
         found.raise_any()
     else:
         faults.errors += found.errors
-    return rows
+    return [row for row in rows if any(row.cells.values()) or extra_only]
 
 
 def _title_place(sheet: Sheet, header: Header, index: int) -> Place:
@@ -120,12 +122,12 @@ def _check_header(sheet: Sheet, header: Header, required: Sequence[str], faults:
         if column not in first:
             titles = ", ".join(f'"{title[:40]}"' for title in list(header.titles.values())[:12])
             faults.add(
-                f'there is no column "{column}". Add it to the header, which has {titles or "none"}.',
+                f'there is no column "{column}". Add it to the header ({titles or "empty"}).',
                 place_in(sheet.file, sheet.name, f"row {header.number}"),
             )
 
 
-def _rows(sheet: Sheet, header: Header, grid: list[list[Cell]], faults: Faults) -> list[Row]:
+def _rows(sheet: Sheet, header: Header, grid: Grid, faults: Faults) -> list[Row]:
     titles = grid[header.number - 1]
     letters = {column: column_letters(index) for index, column in header.known.items()}
     others = {index: title for index, title in header.titles.items() if index not in header.known}
@@ -152,6 +154,6 @@ def _rows(sheet: Sheet, header: Header, grid: list[list[Cell]], faults: Faults) 
         for column, cell in known.items():
             if cell.kind in _UNREADABLE:
                 faults.add(_UNREADABLE[cell.kind].format(cell.text[:60]), row.place(column))
-        if len(faults.errors) == errors and any(texts.values()):
+        if len(faults.errors) == errors and (any(texts.values()) or any(extra.values())):
             rows.append(row)
     return rows

@@ -1,0 +1,153 @@
+import re
+import unicodedata
+
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdexam.errors import TdexamError
+from tdexam.exam.roster import file_stems, lettered, numbered, read_roster
+
+
+@pytest.fixture
+def roster(tmp_path):
+    def read(text):
+        (tmp_path / "class.csv").write_text(text, encoding="utf-8")
+        return read_roster(tmp_path / "class.csv")
+
+    return read
+
+
+def pairs(students):
+    return [(student.id, student.name) for student in students]
+
+
+def test_ids_and_names_are_text_and_own_columns_keep_their_order(roster):
+    students = roster("Group,ID,Name\nx,0042,=1+1\ny,42,\n")
+    assert pairs(students) == [("0042", "=1+1"), ("42", "")]
+    assert list(students[0].columns.items()) == [("Group", "x"), ("ID", "0042"), ("Name", "=1+1")]
+
+
+def test_a_canvas_gradebook(roster):
+    students = roster(
+        "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (17)\n"
+        ",,,,,Manual Posting\n"
+        "    Points Possible,,,,,10.00\n"
+        '"One, Sample",101,s1,one,A,\n'
+        '"Two, Sample",102,,two,A,\n'
+        '"Student, Test",999,,0f3a,A,\n'
+    )
+    assert pairs(students) == [("101", "One, Sample"), ("102", "Two, Sample")]
+
+
+@pytest.mark.parametrize("last", ["Last name", "Surname"])
+def test_a_moodle_export_where_some_have_no_id_number(roster, last):
+    students = roster(
+        f'"First name","{last}","ID number","Email address",Groups\n'
+        "Sample,One,0042,one@example.org,\n"
+        "Sample,Two,,two@example.org,\n"
+    )
+    assert pairs(students) == [("0042", "Sample One"), ("two@example.org", "Sample Two")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('Identifier,"Full name",Status\nParticipant 7,Sample One,\n', "Participant 7"),
+        ("Student ID,Name,Surname\n7,Sample,One\n", "7"),
+        ("Student number,Email address,Name\n7,a@example.org,Sample One\n", "7"),
+    ],
+)
+def test_other_titles_for_id_and_name(roster, text, expected):
+    assert pairs(roster(text)) == [(expected, "Sample One")]
+
+
+def test_a_workbook_with_padded_numbers_and_a_sheet_of_notes(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "class.xlsx") as book:
+        book.add_worksheet("Notes").write("A1", "Autumn term")
+        sheet = book.add_worksheet("Class")
+        sheet.write("A1", "id")
+        sheet.write("A2", 42, book.add_format({"num_format": "0000"}))
+        sheet.write("A3", 42)
+    assert pairs(read_roster(tmp_path / "class.xlsx")) == [("0042", ""), ("42", "")]
+
+
+def test_a_class_on_two_sheets_is_not_half_read(tmp_path):
+    for name in ("Monday", "Friday"):
+        (tmp_path / f"{name}.csv").write_text(f"id\n{name}1\n")
+    with pytest.raises(TdexamError, match='"Friday", "Monday" each have'):
+        read_roster(tmp_path)
+
+
+def test_faults_are_reported_together(roster):
+    with pytest.raises(TdexamError) as raised:
+        roster("id,name,group\n1,a,\n1,b,\n,c,\n,,g\n2,d,e,f\n1.23457E+11,e,\n")
+    for fault in [
+        'A3 (id): the id "1" is also in row 2',
+        "A4 (id): the id is blank",
+        "A5 (id): the id is blank",
+        "row 6: the row has 4 cells",
+        "A7 (id): a spreadsheet has shortened this id",
+    ]:
+        assert fault in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no students"),
+        ("id,name\n", "no students"),
+        ("name\nSample\n", 'no column "id"'),
+        ("001\n002\n", 'no column "id"'),
+        ("id,nmae\n1,Sample\n", 'Did you mean "name"'),
+        ("id\n" + "\n".join(map(str, range(10_001))), "limit of 10,000"),
+        ("id\n1\n---\n", "no letter or digit"),
+    ],
+    ids=range(7),
+)
+def test_a_roster_that_cannot_be_used(roster, text, message):
+    with pytest.raises(TdexamError, match=f"^class.csv.*{message}"):
+        roster(text)
+
+
+def test_papers_without_a_roster():
+    assert [numbered(1000)[at].id for at in (0, 1, 999)] == ["001", "002", "1000"]
+    assert [lettered(28)[at].id for at in (0, 25, 26, 27)] == ["A", "Z", "AA", "AB"]
+    for count in (0, 10_001):
+        with pytest.raises(TdexamError):
+            numbered(count)
+
+
+def test_ordinary_ids_name_their_own_files():
+    ids = ["0042", "42", "a.b@example.org", "学生一", "विद्यार्थी", "Participant 7", "console"]
+    assert file_stems(ids) == {id: id for id in ids}
+
+
+def test_awkward_ids_give_way_to_ordinary_ones():
+    expected = {
+        "../x": "_x",
+        "a/b": "a_b-2",
+        "a_b": "a_b",
+        "ab": "ab",
+        "AB": "AB-3",
+        "ab-2": "ab-2",
+        "CON": "_CON",
+        "nul.1": "_nul.1",
+        "z.": "z",
+        "All": "All-2",
+        "é": "é",
+        "e\u0301": "é-2",
+        "late": "late-2",
+    }
+    assert file_stems(expected, taken=["LATE"]) == expected
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text() | st.text("aA./ -2é\u0301") | st.text("学", min_size=90), unique=True))
+def test_stems_are_always_safe_and_distinct(ids):
+    stems = file_stems(ids).values()
+    assert len({unicodedata.normalize("NFD", stem).casefold() for stem in stems}) == len(ids)
+    for stem in stems:
+        assert 0 < len(stem.encode()) < 120
+        assert not re.search(r'[<>:"/\\|?*\x00-\x1f]|^[. ]|[. ]$', stem)

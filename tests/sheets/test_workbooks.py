@@ -1,0 +1,216 @@
+import datetime
+import io
+import random
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from tdexam import limits
+from tdexam.errors import TdexamError
+from tdexam.sheets import BLANK, Cell, Kind, read_bytes, read_rows, read_sheets
+
+TEXT, NUMBER, DATE = Kind.TEXT, Kind.NUMBER, Kind.DATE
+
+# What is stored, its number format, and what must be read.
+STORED = [
+    (42, "General", Cell("42", NUMBER)),
+    (42, "0000", Cell("0042", NUMBER)),
+    (42, "0.00", Cell("42", NUMBER)),
+    (0.8 - 0.5, "General", Cell("0.3", NUMBER)),
+    (-0.53125, "0.0", Cell("-0.53125", NUMBER)),
+    (1e-7, "0.00E+00", Cell("0.0000001", NUMBER)),
+    (1e21, "General", Cell("1" + "0" * 21, NUMBER)),
+    (123456789012345, "General", Cell("123456789012345", NUMBER)),
+    (0.53, "0%", Cell("0.53", NUMBER)),
+    (0.5, "# ?/?", Cell("0.5", NUMBER)),
+    (-2, '0 "marks";[Red]-0', Cell("-2", NUMBER)),
+    (datetime.date(2024, 1, 2), "d-mmm", Cell("2024-01-02", DATE)),
+    (datetime.date(2024, 1, 2), 14, Cell("2024-01-02", DATE)),
+    ("0042", "@", Cell("0042")),
+    ("V(A)  = 1\r\n\nα\xa0<\u200b 2 ", "General", Cell("V(A)  = 1\n\nα < 2")),
+    ("a_x0041_", "General", Cell("a_x0041_")),
+    (True, "General", Cell("TRUE")),
+]
+
+
+def workbook(fill, **options):
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, options) as book:
+        fill(book, book.add_worksheet("First"))
+    return data.getvalue()
+
+
+def every_kind(book, sheet):
+    for row, (value, number_format, _) in enumerate(STORED):
+        sheet.write(row, 0, value, book.add_format({"num_format": number_format}))
+    other = book.add_worksheet("Second")
+    other.write_rich_string("B3", "V", book.add_format({"bold": True}), "(A)")
+    other.write_comment("B3", "a comment")
+    other.write_row("C3", [7, 7, 7])
+    other.write_formula("A4", "=1/0", None, "#DIV/0!")
+    other.write_formula("B4", "=1/4", None, 0.25)
+    other.write_formula("C4", '="a"&"b"', None, "ab")
+    other.write_formula("D4", '=""', None, "")
+    other.write_blank("E4", None, book.add_format({"border": 1}))
+
+
+def rezipped(data, part, old, new):
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(changed, "w", 8) as target:
+        assert old in source.read(part)
+        for name in source.namelist():
+            content = source.read(name)
+            target.writestr(name, content.replace(old, new) if name == part else content)
+    return changed.getvalue()
+
+
+@pytest.fixture(scope="module")
+def resaved(office, tmp_path_factory):
+    """Workbooks as LibreOffice saves them, by stem and suffix."""
+    folder = tmp_path_factory.mktemp("resaved")
+    fills = {
+        "kinds": every_kind,
+        "far": lambda _, sheet: sheet.write("CQ60000", "stray"),
+        "planted": lambda _, sheet: sheet.write_formula("A1", "=1+1", None, 99),
+    }
+    paths = [folder / f"{stem}.xlsx" for stem in fills]
+    for path in paths:
+        path.write_bytes(workbook(fills[path.stem]))
+    return {
+        (path.stem, suffix): path.read_bytes()
+        for suffix in ("xlsx", "ods", "xls")
+        for path in office.convert(paths, to=suffix, out=folder / suffix)
+    }
+
+
+def test_the_office_fixture_recalculates_a_planted_result(resaved):
+    book = openpyxl.load_workbook(io.BytesIO(resaved["planted", "xlsx"]), data_only=True)
+    assert book.active["A1"].value == 2
+
+
+def check_every_kind(data):
+    first, second = read_bytes("any name.pdf", data)
+    assert (first.file, first.name, second.name) == ("any name.pdf", "First", "Second")
+    assert first.grid() == [[cell] for _, _, cell in STORED]
+    assert second.grid()[:3] == [[], [], [BLANK, Cell("V(A)"), *[Cell("7", NUMBER)] * 3]]
+    assert second.grid()[3][:3] == [Cell("#DIV/0!", Kind.ERROR), Cell("0.25", NUMBER), Cell("ab")]
+
+
+@pytest.mark.parametrize("options", [{}, {"date_1904": True}, {"constant_memory": True}])
+def test_every_kind_of_cell_is_told_apart(options):
+    check_every_kind(workbook(every_kind, **options))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "xls"])
+def test_a_workbook_saved_by_libreoffice_reads_the_same(resaved, suffix):
+    check_every_kind(resaved["kinds", suffix])
+    assert len(read_bytes("paper", resaved["kinds", suffix])[1].grid()[3]) == 3
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "xls"])
+def test_a_far_cell_is_named(resaved, suffix):
+    with pytest.raises(TdexamError, match=r"CQ60000: .*20,000 rows"):
+        read_bytes("far", resaved["far", suffix])
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "xls"])
+def test_damage_gives_sheets_or_a_plain_error(resaved, suffix):
+    whole, chance, messages = resaved["kinds", suffix], random.Random(1), set()
+    for _ in range(100):
+        data = bytearray(whole[: chance.choice([None, chance.randrange(100, len(whole))])])
+        for _ in range(5):
+            data[chance.randrange(8, len(data))] = chance.randrange(256)
+        try:
+            read_bytes("paper", bytes(data))
+        except TdexamError as error:
+            messages.add(str(error))
+    assert any("paper: the file is damaged" in message for message in messages)
+
+
+def test_unreadable_cells_are_faults_only_in_known_columns():
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["id", "given", "written"])
+    for given in ["ok", datetime.date(2024, 1, 2), "#NAME?", "=1+1"]:
+        book.active.append(["p", given, datetime.date(2020, 5, 6)])
+    book.save(data)
+    [sheet] = read_bytes("bank.xlsx", data.getvalue())
+    assert sheet.grid()[4][1] == Cell("=1+1", Kind.UNSTORED)
+    assert read_rows(sheet, ["id"])[0].extra == {"given": "ok", "written": "2020-05-06"}
+    with pytest.raises(TdexamError) as raised:
+        read_rows(sheet, ["id", "given"])
+    date, error, formula = str(raised.value).splitlines()
+    assert date.startswith("bank.xlsx, Sheet!B3 (given): ")
+    assert "date" in date and "#NAME?" in error and "no stored result" in formula
+
+
+def test_cells_without_addresses_follow_one_another():
+    data = workbook(lambda _, sheet: sheet.write_row(0, 0, ["a", "b"]))
+    for address in (b' r="1"', b' r="A1"', b' r="B1"'):
+        data = rezipped(data, "xl/worksheets/sheet1.xml", address, b"")
+    assert read_bytes("a.xlsx", data)[0].grid() == [[Cell("a"), Cell("b")]]
+
+
+def test_formatting_far_below_the_data_is_harmless():
+    def fill(book, sheet):
+        sheet.write("A1", "id")
+        sheet.write_blank("XFD1048576", None, book.add_format({"bold": True}))
+
+    assert read_bytes("a.xlsx", workbook(fill))[0].grid() == [[Cell("id")]]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "message"),
+    [
+        ("FILE_BYTES", 1000, "larger than"),
+        ("UNPACKED_BYTES", 1000, "unpacks to more"),
+        ("SHEET_COLUMNS", 3, "Second!D3"),
+        ("WORKBOOK_CELLS", 10, "more than 10 cells"),
+        ("WORKBOOK_SHEETS", 1, "more than 1 sheets"),
+        ("CELL_CHARACTERS", 10, "more than 10 characters"),
+    ],
+)
+def test_a_workbook_past_a_limit_is_refused(monkeypatch, limit, value, message):
+    data = workbook(every_kind)
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(TdexamError, match=message):
+        read_bytes("a.xlsx", data)
+
+
+def zipped(**parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+COMPOUND = bytes.fromhex("d0cf11e0a1b11ae1")
+LOCKED_ODS = {
+    "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+    "META-INF/manifest.xml": "<manifest:encryption-data/>",
+}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "is empty"),
+        (b"%PDF-1.7", "not a spreadsheet"),
+        (zipped(**{"_rels/.rels": "", "word/document.xml": ""}), "not a spreadsheet"),
+        (COMPOUND + "WordDocument\0".encode("utf-16-le"), "not a spreadsheet"),
+        (COMPOUND + "EncryptedPackage\0".encode("utf-16-le"), "password"),
+        (zipped(**LOCKED_ODS), "password"),
+        (b"PK\x03\x04 cut short", "damaged"),
+    ],
+    ids=["empty", "pdf", "docx", "doc", "locked xlsx", "locked ods", "cut"],
+)
+def test_a_file_that_cannot_be_read_says_why(data, message):
+    with pytest.raises(TdexamError, match=f"^paper.xlsx: .*{message}"):
+        read_bytes("paper.xlsx", data)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(TdexamError, match=r"nothing\.xlsx: there is no such file"):
+        read_sheets(tmp_path / "nothing.xlsx")
