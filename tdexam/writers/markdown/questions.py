@@ -1,0 +1,77 @@
+"""A question as ready strings of Markdown, for the macros of templates/question.md.j2."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.text import Span, Text, both
+from tdexam.paper import LETTERS, Part, Question, Step, Table
+from tdexam.templates import Templates, Words
+from tdexam.writers.markdown.printing import escaped, markdown, table
+
+
+class Labels(NamedTuple):
+    forecast: str
+    why: str
+    answers: str
+    verify: str
+
+
+class PrintedQuestion(NamedTuple):
+    """The head of templates/question.md.j2 describes each field."""
+
+    heading: str
+    title: str
+    story: list[str]
+    parts: list[tuple[str, str, str, list[tuple[str, str]]]]
+    forecast: str
+    outcome: str
+    notes: list[str]
+    steps: list[tuple[str, str, str]]
+    answers: list[tuple[str, str]]
+    checks: list[str]
+    labels: Labels
+
+
+def printed(question: Question, templates: Templates) -> PrintedQuestion:
+    words, solution = templates.words("labels"), question.solution
+    forecast, outcome = map(markdown, solution.forecast or ((), ()))
+    return PrintedQuestion(
+        _heading(words, question.number),
+        escaped(question.title),
+        [table(block) if isinstance(block, Table) else markdown(block) for block in question.story],
+        [_part(part, words) for part in question.parts if not part.in_table],
+        forecast,
+        outcome,
+        [markdown(note) for note in solution.notes],
+        [(markdown(s.heading), markdown(_line(s)), markdown(s.why)) for s in solution.steps],
+        [(part.label, escaped(part.show())) for part in question.parts],
+        [markdown(check.text) for check in solution.checks],
+        _labels(words),
+    )
+
+
+def _line(step: Step) -> Text:
+    sums = (both(" = "), *step.numbers) if step.numbers else ()
+    return (*step.symbols, *sums, Span(" ", " "), *step.result)
+
+
+def _part(part: Part, words: Words) -> tuple[str, str, str, list[tuple[str, str]]]:
+    options = map(markdown, part.options if part.kind == "choice" else ())
+    about = _about(words, part.hint, part.marks)
+    return part.label, markdown(part.prompt), about, list(zip(LETTERS, options, strict=False))
+
+
+@lru_cache
+def _about(words: Words, hint: str, marks: Fraction) -> str:
+    return escaped("; ".join(filter(None, [hint, words.counted("marks", exact(marks))])))
+
+
+@lru_cache
+def _heading(words: Words, number: int) -> str:
+    return markdown(words.text("question", number=number))
+
+
+@lru_cache
+def _labels(words: Words) -> Labels:
+    return Labels(*(markdown(words.text(key)) for key in Labels._fields))
