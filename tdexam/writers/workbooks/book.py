@@ -1,0 +1,170 @@
+"""What every workbook shares: opening it, styles, text that stays text, and room for text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache, lru_cache
+from io import BytesIO
+from math import ceil
+from pathlib import Path
+from typing import Any
+from unicodedata import east_asian_width
+
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_pixel_width
+
+from tdexam.notation.numbers import MINUS
+from tdexam.notation.text import END, SUB, SUP, Text, plain, runs
+
+# XlsxWriter has no type stubs.
+Worksheet = Any
+Format = Any
+
+INK, GREY, RULE, GREEN, RED = "#1F3A5F", "#5F6B7A", "#B4BECA", "#1B7340", "#B3261E"
+PALE, CREAM = "#E9EFF6", "#FFFBE6"
+TALLEST_ROW = 409
+PAPER_SIZES = {"a4": 9, "letter": 1}
+
+# A fixed date makes the same workbook the same bytes.
+_CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+_USUAL_SIZE = 11
+_SCRIPTS = {"": 0, SUP: 1, SUB: 2}
+_NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
+
+
+@dataclass(frozen=True, eq=False)
+class Style:
+    """XlsxWriter's format properties, apart from any one workbook."""
+
+    properties: dict[str, Any]
+
+    def but(self, **changes: Any) -> "Style":
+        return _changed(self, **changes)
+
+
+@cache
+def _changed(style: Style, **changes: Any) -> Style:
+    return Style(style.properties | changes)
+
+
+TEXT = Style({"text_wrap": True, "valign": "vcenter"})
+BOLD = TEXT.but(bold=True, font_color=INK)
+TITLE = BOLD.but(font_size=18)
+NOTE = TEXT.but(font_size=10, font_color=GREY)
+BOXED = TEXT.but(align="center", border=1, border_color=RULE)
+HEADER = BOXED.but(bold=True, font_color=INK, bg_color=PALE)
+EDITABLE = BOXED.but(locked=False, bg_color=CREAM, border_color=GREY)
+# The Text format stops a spreadsheet from turning 1/2 into a date.
+TYPED = EDITABLE.but(num_format="@")
+
+
+def with_decimals(style: Style, decimals: int, at_most: int = 0) -> Style:
+    """The style for a number with this many decimals, and more up to `at_most` if it has them."""
+    digits = f"0.{'0' * decimals}{'#' * (at_most - decimals)}".rstrip(".")
+    return style.but(num_format=f'{digits};"{MINUS}"{digits}')
+
+
+class Book:
+    def __init__(self, workbook: Workbook) -> None:
+        self.workbook = workbook
+        self._formats: dict[Style, Format] = {}
+
+    def format(self, style: Style) -> Format:
+        if style not in self._formats:
+            self._formats[style] = self.workbook.add_format(style.properties)
+        return self._formats[style]
+
+    def add_sheet(self, name: str) -> Worksheet:
+        """A sheet with as much of this name as Excel allows, or else a numbered one."""
+        name = _NOT_IN_A_SHEET_NAME.sub(" ", name)[:31].strip()
+        taken = {"history", *(sheet.name.lower() for sheet in self.workbook.worksheets())}
+        sheet = self.workbook.add_worksheet(None if name.lower() in taken else name)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+        return sheet
+
+    def write(
+        self, sheet: Worksheet, row: int, column: int, text: Text | str, style: Style = TEXT
+    ) -> None:
+        """Write text as text, even `=1+1`."""
+        if not isinstance(text, str):
+            joined = "".join([span.text for span in text])
+            if END in joined and (fragments := self._fragments(text, joined.count(END), style)):
+                sheet.write_rich_string(row, column, *fragments, self.format(style))
+                return
+            text = plain(text) if END in joined else joined
+        if text:
+            sheet.write_string(row, column, text, self.format(style))
+        else:
+            sheet.write_blank(row, column, None, self.format(style))
+
+    def _fragments(self, text: Text, scripts: int, style: Style) -> list[Any]:
+        """A rich string; nothing if it would be one run, or has a script within a script."""
+        pieces = list(runs(text))
+        if len(pieces) < 2 or sum(bool(script) for script, _ in pieces) != scripts:
+            return []
+        return [
+            each
+            for script, piece in pieces
+            for each in (self.format(style.but(font_script=_SCRIPTS[script])), piece)
+        ]
+
+
+@contextmanager
+def open_book(path: Path, title: str = "") -> Iterator[Book]:
+    """The file is written in one go at the end, so a full disk is a plain OSError."""
+    packed = BytesIO()
+    workbook = Workbook(packed, {"in_memory": True})
+    workbook.set_properties({"title": title, "created": _CREATED})
+    yield Book(workbook)
+    workbook.close()
+    path.write_bytes(packed.getvalue())
+
+
+def set_printing(sheet: Worksheet, page: str, left: str = "", right: str = "") -> None:
+    """Fit the width of an A4 or Letter page. In the footer, `{page}` and `{pages}` count."""
+    sheet.set_paper(PAPER_SIZES[page.lower()])
+    sheet.set_margins(left=0.55, right=0.55, top=0.6, bottom=0.75)
+    sheet.fit_to_pages(1, 0)
+    # An & starts a code. The word joiner stops XlsxWriter from reading &&G as a picture.
+    left, right = (text[:70].replace("&", "&&\u2060") for text in (left, right))
+    right = right.replace("{pages}", "&N").replace("{page}", "&P")
+    sheet.set_footer(f"&L&9 {left}"[:150].rstrip("&") + f"&R&9 {right}", {"margin": 0.4})
+
+
+@lru_cache(maxsize=16384)
+def _pixels(word: str) -> int:
+    wide = 0 if word.isascii() else sum(east_asian_width(letter) in "WF" for letter in word)
+    return int(xl_pixel_width(word)) + 8 * wide
+
+
+@cache
+def _scale(style: Style) -> float:
+    """Printers and other programs set text a little wider than Excel's screen does."""
+    size: int = style.properties.get("font_size", _USUAL_SIZE)
+    return size / _USUAL_SIZE * (1.08 if style.properties.get("bold") else 1.04)
+
+
+def width(text: str, style: Style = TEXT) -> int:
+    """The pixels of a column that holds the text without wrapping it."""
+    return ceil(max(map(_pixels, text.split("\n"))) * _scale(style)) + 8
+
+
+@lru_cache(maxsize=4096)
+def height(text: str, pixels: int, style: Style = TEXT) -> float:
+    """The points of a row that holds the text, wrapped in a cell this wide.
+
+    Excel fits no row to a merged cell or to a formula's result, so rows are measured here.
+    """
+    room = max(8, (pixels - 7 - 9 * style.properties.get("indent", 0)) / _scale(style))
+    lines = 0
+    for paragraph in text.split("\n"):
+        lines, used = lines + 1, -3.0
+        for size in map(_pixels, paragraph.split(" ")):
+            used += size + 3
+            if used > room:
+                extra, rest = divmod(size, room)
+                lines, used = lines + int(extra) + (used > size), rest
+    size = style.properties.get("font_size", _USUAL_SIZE)
+    return float(ceil(lines * size * 1.34) + 3)

@@ -1,0 +1,255 @@
+"""A sheet filled from the top down like a page: rows of cells, paragraphs, tables and pictures."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
+from itertools import accumulate
+from math import ceil
+from typing import NamedTuple
+
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from tdexam.notation.text import END, Span, Text, plain
+from tdexam.paper import Block, Figure, Table
+from tdexam.writers.workbooks import book as books
+from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Book, Style
+
+# Widths are in pixels, and heights in points.
+_LABEL, _BODY, _ANSWER, _MARKS = 40, 480, 116, 44
+_FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
+_LINE, _GAP, _SQUARE = 18, 6, 30
+# Inside the margins, in points, with a little to spare.
+_PRINTED = {"a4": (516, 730), "letter": (533, 680)}
+_ROWS_UNDER_A_HEADER = 34
+_PARAGRAPH_CHARACTERS = 1_500
+_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。\n])")
+
+_WALL = BOXED.but(bg_color="#343B45")
+_AXIS = books.NOTE.but(align="center", bold=True)
+_BODIES = {
+    "data": BOXED,
+    "grid": BOXED.but(border_color=books.GREY),
+    "fill": BOXED.but(italic=True, font_color=books.GREY),
+    "working": BOXED.but(align="left", indent=1),
+}
+
+
+class Formula(NamedTuple):
+    """`value` is stored for viewers that do not calculate. `room` is the text to make room for."""
+
+    text: str
+    value: str | float
+    room: str = ""
+
+
+Content = Text | str | float | Formula
+# The first and last column, and what they hold.
+Cell = tuple[int, int, Content, Style]
+
+
+class Page:
+    """Column A holds labels. Then come the `body` columns, `answer`, `marks` and any `margin`.
+
+    The body has as many columns as the widest table needs, and text is merged across them.
+    """
+
+    def __init__(self, book: Book, name: str, blocks: Iterable[Block], margin: int = 0) -> None:
+        tables = [len(block.header) for block in blocks if isinstance(block, Table)]
+        self.body = min(max([_FEWEST_COLUMNS, *tables]), _MOST_COLUMNS)
+        self.answer, self.marks = self.body + 1, self.body + 2
+        self.book, self.sheet = book, book.add_sheet(name)
+        self._column = max(_NARROWEST, _BODY // self.body)
+        widths = [_LABEL, *[self._column] * self.body, _ANSWER, _MARKS, *[margin] * bool(margin)]
+        self._edges = [0, *accumulate(widths)]
+        self.last = len(widths) - 1
+        self._heights: list[float] = []
+        self._kept: list[tuple[int, int]] = []
+        self._formulas: list[tuple[int, int, Formula, Style]] = []
+        self._hidden = 0
+        for column, pixels in enumerate(widths):
+            self.sheet.set_column_pixels(column, column, pixels)
+        self.sheet.set_default_row(_LINE)
+        self.sheet.hide_gridlines(2)
+
+    @property
+    def row(self) -> int:
+        """The next row to be filled."""
+        return len(self._heights)
+
+    def span(self, pixels: int) -> int:
+        """How many body columns make this width."""
+        return ceil(pixels / self._column)
+
+    def add(self, *cells: Cell, least: float = _LINE, padding: int = 0) -> int:
+        """Fill the next row, tall enough for its text, and return its number."""
+        row, tall, edges = len(self._heights), least, self._edges
+        for first, last, content, style in cells:
+            if content and not isinstance(content, float):
+                pixels = edges[last + 1] - edges[first]
+                tall = max(tall, books.height(_shown(content), pixels, style) + padding)
+        rows = ceil(tall / TALLEST_ROW)
+        for _ in range(rows):
+            self.gap(tall / rows)
+        for first, last, content, style in cells:
+            if last > first or rows > 1:
+                # Only a border needs the style in every cell of the range.
+                around = self.book.format(style) if "border" in style.properties else None
+                self.sheet.merge_range(row, first, row + rows - 1, last, None, around)
+            if isinstance(content, Formula):
+                self._formulas.append((row, first, content, style))
+            elif isinstance(content, float):
+                self.sheet.write_number(row, first, content, self.book.format(style))
+            else:
+                self.book.write(self.sheet, row, first, content, style)
+        return row
+
+    def gap(self, points: float = _GAP) -> None:
+        if points != _LINE:
+            self.sheet.set_row(len(self._heights), points)
+        self._heights.append(points)
+
+    def keep_together(self, first: int, rows: int = 0) -> None:
+        """Print the rows from `first` to here, or this many, on one page if they fit on one."""
+        self._kept.append((first, first + rows if rows else self.row))
+
+    def hide(self, content: Formula | str | float, style: Style = TEXT) -> str:
+        """Put a value out of sight, in a hidden column, and return its address."""
+        row, column = self._hidden, self.last + 2
+        self._hidden += 1
+        if isinstance(content, Formula):
+            self._formulas.append((row, column, content, style))
+        elif isinstance(content, str):
+            self.book.write(self.sheet, row, column, content, style)
+        else:
+            self.sheet.write_number(row, column, content)
+        return address(row, column)
+
+    def write_formulas(self, addresses: Sequence[str] | None = None) -> None:
+        """Formulas wait until here, since `{3}` may stand for a cell further down."""
+        for row, column, (text, value, _), style in self._formulas:
+            formula = text if addresses is None else text.format(*addresses)
+            self.sheet.write_formula(row, column, formula, self.book.format(style), value)
+        self._formulas.clear()
+
+    def paragraph(self, text: Text | str, style: Style = TEXT) -> None:
+        for piece in _pieces((Span(text),) if isinstance(text, str) else text):
+            self.add((1, self.marks, piece, style), padding=2)
+
+    def table(self, table: Table) -> None:
+        """A table too wide or too long for a page comes in pieces, each with its headings."""
+        is_grid, body = table.kind == "grid", _BODIES[table.kind]
+        top = _AXIS if is_grid else HEADER
+        side = top if is_grid or table.kind == "fill" else BOXED
+        for columns in self._across(table):
+            for start in range(0, len(table.rows), _ROWS_UNDER_A_HEADER):
+                self.gap()
+                first = self.add(*[(a, b, table.header[i], top) for i, a, b in columns])
+                for row in table.rows[start : start + _ROWS_UNDER_A_HEADER]:
+                    cells = [
+                        (a, b, row[i] or "", _WALL if row[i] is None else body if i else side)
+                        for i, a, b in columns
+                    ]
+                    self.add(*cells, least=_SQUARE if is_grid else _LINE)
+                self.keep_together(first)
+        self.gap()
+
+    def _across(self, table: Table) -> Iterator[list[tuple[int, int, int]]]:
+        """For each piece of a table: each column's index, and its first and last sheet column."""
+        if table.kind == "working":
+            yield [(0, 1, 1), (1, 2, self.answer)]
+            return
+        spans = [
+            min(self.span(_column_width(heading, cells)), self.body // 3)
+            for heading, *cells in zip(table.header, *table.rows, strict=True)
+        ]
+        if table.kind == "grid":
+            spans = [1] * len(spans)
+        piece = [(0, 1, spans[0])]
+        for index, span in enumerate(spans[1:], 1):
+            if piece[-1][2] + span > self.body + (index == len(spans) - 1 and span > 1):
+                yield piece
+                piece = piece[:1]
+            first = piece[-1][2] + 1
+            piece.append((index, first, first + span - 1))
+        yield piece
+
+    def picture(self, figure: Figure) -> None:
+        from xlsxwriter.image import Image
+
+        from tdexam.figures.raster import png
+
+        image = Image(BytesIO(png(figure)))
+        room = self._edges[self.marks] - self._edges[1]
+        scale = min(figure.width * 4 / 3, room) / image.width
+        options = {
+            "x_scale": scale * image.x_dpi / 96,
+            "y_scale": scale * image.y_dpi / 96,
+            "y_offset": _GAP,
+            "description": figure.alt,
+        }
+        first = self.row
+        self.sheet.insert_image(first, 1, image, options)
+        self.add(least=image.height * scale * 3 / 4 + 2 * _GAP)
+        self.keep_together(first)
+
+    def finish(self, size: str, left: str, right: str) -> None:
+        """Set the sheet up for printing, with this footer."""
+        self.write_formulas()
+        books.set_printing(self.sheet, size, left, right)
+        across, down = _PRINTED[size.lower()]
+        if self.last > self.marks:
+            self.sheet.set_landscape()
+            across, down = down + 30, across - 35
+        if self._hidden:
+            self.sheet.set_column(self.last + 2, self.last + 2, None, None, {"hidden": True})
+            self.sheet.print_area(0, 0, self.row - 1, self.last)
+        shrunk = max(1, self._edges[-1] * 3 / 4 / across)
+        self.sheet.center_horizontally()
+        self.sheet.set_h_pagebreaks(list(self._breaks(down * shrunk)))
+
+    def _breaks(self, room: float) -> Iterator[int]:
+        tops = [0, *accumulate(self._heights)]
+        ends = tops[1:]
+        for first, after in self._kept:
+            end = tops[min(after, self.row)]
+            if end - tops[first] <= room:
+                ends[first] = max(ends[first], end)
+        top = 0.0
+        for row, end in enumerate(ends):
+            if end - top > room:
+                top = tops[row]
+                yield row
+
+
+def address(row: int, column: int) -> str:
+    return str(xl_rowcol_to_cell(row, column))
+
+
+def _shown(content: Text | str | Formula) -> str:
+    if isinstance(content, str):
+        return content
+    return content.room if isinstance(content, Formula) else plain(content)
+
+
+def _column_width(heading: Text | None, cells: Iterable[Text | None]) -> int:
+    """Wide enough for each cell on one line. A heading may wrap between its words."""
+    words = plain(heading or ()).split()
+    widths = [books.width(word, HEADER) for word in words]
+    return max([1, *widths, *(books.width(plain(cell)) for cell in cells if cell)])
+
+
+def _pieces(text: Text) -> Iterator[Text]:
+    """A long paragraph as several, so that a printed page can end between them."""
+    piece: list[Span] = []
+    length = 0
+    for span in text:
+        is_whole = END in span.text or length + len(span.text) <= _PARAGRAPH_CHARACTERS // 2
+        for index, sentence in enumerate(
+            [span.text] if is_whole else _SENTENCE_END.split(span.text)
+        ):
+            if index and length + len(sentence) > _PARAGRAPH_CHARACTERS:
+                yield tuple(piece)
+                piece, length = [], 0
+            piece.append(Span(sentence))
+            length += len(sentence)
+    yield tuple(piece)
