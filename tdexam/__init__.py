@@ -1,6 +1,6 @@
 """Exams on Temporal-Difference learning from a spreadsheet of problems.
 
-Each command is one of these functions. They are imported when first used, so that starting is quick.
+Each command is one of these functions. Each is imported when first used, for a quick start.
 """
 
 from importlib import import_module

@@ -132,6 +132,8 @@ class Question(NamedTuple):
     title: str
     cell: str
     topic: str
+    # Stands for the problem and its drawn numbers; a correction to the wording or key keeps it.
+    variant: str
     figures: tuple[Figure, ...] = ()
     spares: tuple["Question", ...] = ()
 

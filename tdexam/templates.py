@@ -43,9 +43,9 @@ class Words:
 
 
 def _as_text(field: Field) -> Text:
-    if isinstance(field, Span):
-        return (field,)
-    return field if isinstance(field, tuple) else prose(str(field))
+    if isinstance(field, str | int):
+        return prose(str(field))
+    return (field,) if isinstance(field, Span) else field
 
 
 class Templates:

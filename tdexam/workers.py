@@ -1,4 +1,4 @@
-"""Spreads work over the cores. Results keep their order, so the output never depends on how many."""
+"""Spreads work over the cores. Results keep their order, whatever the number of workers."""
 
 import os
 import signal

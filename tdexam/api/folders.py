@@ -15,7 +15,7 @@ from tdexam.errors import Place, TdexamError
 _PARTIAL = ".tdexam-partial"
 _REMEDIES = {
     errno.ENOSPC: "Free some space, or write somewhere else.",
-    errno.EACCES: "Choose a folder that you may write to, and close any of its files that are open.",
+    errno.EACCES: "Choose a folder that you may write to, and close its open files.",
     errno.EROFS: "Choose a folder that you may write to.",
 }
 

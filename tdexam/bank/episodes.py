@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 from tdexam import limits
 from tdexam.bank import statements
@@ -60,7 +61,7 @@ def read_move(source: str) -> Move:
 
 
 def check_next_actions(moves: tuple[Move, ...], faults: Faults) -> None:
-    for move, following in zip(moves, moves[1:], strict=False):
+    for move, following in pairwise(moves):
         stated, taken = move.next_action, following.action
         if stated and taken and stated != taken and following.state == move.to:
             faults.add(

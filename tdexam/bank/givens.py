@@ -85,7 +85,7 @@ class _Domain:
     def __init__(self, lines: Sequence[Line], moves: Sequence[Move], exits: Iterable[str]) -> None:
         self.moving = [name for move in moves for name in (move.state, move.to)]
         self.acting = [a for move in moves for a in (move.action, move.next_action) if a]
-        states, actions, indices = list(self.moving), list(self.acting), []
+        states, actions, indices = list(self.moving), list(self.acting), list[str]()
         for ref in (line.ref for line in lines if TABLES.get(line.ref.name) == len(line.ref.args)):
             *state, last = ref.names
             kind = {"V": states, "weight": indices, "feature": indices}.get(ref.name, actions)

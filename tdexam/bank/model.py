@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tdexam.core.notes import Notes
 from tdexam.core.scenario import Change, Given, Move
 from tdexam.core.worlds import World
 from tdexam.errors import Place
@@ -167,9 +168,9 @@ class Problem:
     expectations: tuple[Expectation, ...]
     # The asked givens that the student must work back to.
     unknowns: tuple[Ref, ...]
-    # The parts that a multiple-choice paper leaves out.
+    # On a multiple-choice paper, so that no part's options give another's answer away.
     last_part_only: bool = False
-    notes: dict[Any, Any] = field(default_factory=dict, repr=False)
+    notes: Notes = field(default_factory=Notes, init=False, repr=False)
 
     @cached_property
     def drawn(self) -> dict[str, Draw]:

@@ -27,7 +27,7 @@ from tdexam.core.worlds import World
 from tdexam.errors import Faults, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Ref, refs
 from tdexam.notation.phrases import Phrase
-from tdexam.sheets import Row
+from tdexam.sheets import Row, as_typed
 
 _DECIMALS = 3
 
@@ -76,7 +76,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     phrases += [verify.text for verify in verifies]
     holes = [hole for phrase in phrases if isinstance(phrase, Phrase) for hole in phrase.holes]
     used += [statements.placeholder(hole)[0] for hole in holes]
-    used += [each.expr for each in (*asked, *requires, *verifies)]
+    used += [ask.expr for ask in asked] + [each.expr for each in (*requires, *verifies)]
     used += [g.formula for change in what_ifs.values() for g in change.givens.values() if g.formula]
     learning = "method" in found.givens
     if learning:
@@ -268,9 +268,7 @@ def _example(
     row: Row, found: givens.Givens, faults: Faults
 ) -> tuple[dict[str, Statement], tuple[Move, ...]]:
     """Values for the drawn givens; and, where episodes are drawn, the lines of one."""
-    lines = [
-        (line, place, "->" in statements.as_typed(line)) for line, place in row.lines("example")
-    ]
+    lines = [(line, place, "->" in as_typed(line)) for line, place in row.lines("example")]
     example: dict[str, Statement] = {}
     for line, place, _ in (each for each in lines if not each[2]):
         with faults.at(place):

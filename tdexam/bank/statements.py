@@ -86,7 +86,7 @@ def draw(key: str, source: str, place: Place) -> Draw | None:
     """`from 1 to 5 by 2` or `one of 1; 2`; None if the text is neither."""
     if found := _ONE_OF.fullmatch(source):
         options = [option for option in split(found[1]) if option]
-        if len(options) < 2 and len(split(found[1], ",")) > 1 or not options:
+        if not options or (len(options) == 1 and len(split(found[1], ",")) > 1):
             raise TdexamError("cannot read the list. Separate the options with ; as in 1; 2; 3.")
         return Draw(place, tuple(value_of(key, option) for option in options))
     if not (found := _RANGE.fullmatch(source)):

@@ -87,9 +87,8 @@ def check(bank: str | None, named: str | None, **given: Any) -> None:
     if checked.problems:
         header = ("problem", "expects", "accepted", "variants", "commonest answer", "in part")
         echo_table(header, list(map(_health, checked.problems)), right=(1, 2, 3, 4))
-    click.echo(
-        f"{plural(len(checked.problems), 'problem')} passed; {plural(len(checked.errors), 'error')}."
-    )
+    passed, errors = plural(len(checked.problems), "problem"), plural(len(checked.errors), "error")
+    click.echo(f"{passed} passed; {errors}.")
     if checked.errors:
         raise TdexamError("\n".join(checked.errors))
 

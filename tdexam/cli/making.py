@@ -19,9 +19,8 @@ def _check_who(given: dict[str, Any]) -> None:
 
 def echo_made(made: "Made", noun: str) -> None:
     echo_notices(made.notices)
-    click.echo(
-        f"Wrote {plural(made.papers, noun)} of {plural(made.questions, 'question')} to {made.folder}"
-    )
+    what = f"{plural(made.papers, noun)} of {plural(made.questions, 'question')}"
+    click.echo(f"Wrote {what} to {made.folder}")
     echo_files(made.folder, made.files)
 
 

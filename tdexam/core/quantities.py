@@ -140,9 +140,10 @@ class Quantities:
     def _change(self, *names: str) -> Expr:
         old, new = self._entry({}, *names), self._final(*names)
         rises, falls, stays = map(Const, CHANGES)
-        lower = apply("if", [apply("<", [new, old]), falls, stays])
-        verdict = apply("if", [apply(">", [new, old]), rises, lower])
-        step = self._work.write("change", Symbol("VQ"[len(names) - 1], names), verdict)
+        moved = self._work.write("change", Symbol("moved"), new - old, names)
+        lower = apply("if", [apply("<", [moved, ZERO]), falls, stays])
+        verdict = apply("if", [apply(">", [moved, ZERO]), rises, lower])
+        step = self._work.write("direction", Symbol("change", names), verdict)
         step.shows = None
         return step
 

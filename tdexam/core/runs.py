@@ -1,10 +1,11 @@
 """Runs the method, once as stated and once for each what-if, and answers to names."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tdexam.core.givens import RATES, Givens
 from tdexam.core.methods import METHODS, method_name
+from tdexam.core.notes import Notes
 from tdexam.core.plan import Plan
 from tdexam.core.quantities import FORMS, Quantities
 from tdexam.core.scenario import TABLES, Change, Situation
@@ -25,7 +26,7 @@ class Run:
     def __init__(self, runs: "Runs", name: str) -> None:
         self._runs, self.name = runs, name
         main = runs.by_name[""].givens if name else None
-        self.givens = Givens(runs.plan, name, self.resolve, main)
+        self.givens: Givens = Givens(runs.plan, name, self.resolve, main)
         self.method: str | None = None
         self._quantities: Quantities | None = None
         self._started = False
@@ -92,7 +93,7 @@ class Runs:
         self._goals: dict[Expr, Goal] = {}
         self._steps: dict[Expr, Step] = {}
         # For whoever words these steps, to keep what does not depend on the numbers.
-        self.notes: dict[Any, Any] = {}
+        self.notes = Notes()
         for name in ["", *situation.what_ifs]:
             self.by_name[name] = Run(self, name)
         self.main = self.by_name[""]

@@ -49,7 +49,7 @@ VARIABLES = {
 }
 # Steps that only add up or pick from others, and so have no formula to get wrong.
 OTHER_KINDS = (
-    *("given", "answer", "mean_delta", "mean_target", "weighted", "greedy", "change"),
+    *("given", "answer", "mean_delta", "mean_target", "weighted", "greedy", "change", "direction"),
     *("lambda_return", "trace", "estimate", "backup", "action_value", "solved"),
 )
 NO_FINITE_VALUE = (

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tdexam.core.plan import Check
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import Change, Scenario
 from tdexam.core.steps import Step, needed_for, work_out
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import Expr, Op, Ref, Value, as_text, evaluate
+from tdexam.notation.expressions import Expr, Ref, Value, as_text, evaluate
 from tdexam.notation.parser import parse
 
 _PLANS_KEPT = 24
@@ -36,12 +37,8 @@ class Trace:
 
     def validate(self) -> None:
         """Raise if a rate is out of range, or chances do not sum to 1."""
-        checks, notes = self.runs.plan.checks, self.runs.notes
-        if len(checks) != notes.get("checked", (-1,))[0]:
-            distinct = list({check.holds.key: check for check in checks}.values())
-            all_hold = Op("list", [check.holds for check in distinct])
-            notes["checked"] = (len(checks), distinct, needed_for([all_hold]))
-        _, distinct, steps = notes["checked"]
+        checks = self.runs.plan.checks
+        distinct, steps = self.runs.notes.keep(("checks", len(checks)), lambda: _distinct(checks))
         work_out(steps, self.values)
         for check in distinct:
             try:
@@ -49,6 +46,11 @@ class Trace:
                     raise TdexamError(check.message.format(as_text(check.value.value(self.values))))
             except TdexamError as error:
                 raise error.at(check.place) from None
+
+
+def _distinct(checks: list[Check]) -> tuple[list[Check], list[Step]]:
+    distinct = list({check.holds.key: check for check in reversed(checks)}.values())[::-1]
+    return distinct, needed_for(check.holds for check in distinct)
 
 
 def solve(

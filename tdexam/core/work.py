@@ -145,7 +145,7 @@ class Work:
                 )
             if whole and following and not ends and not goes_on:
                 raise TdexamError(
-                    f"this line starts in {following.state}, but the one before stops in {move.to}. "
+                    f"this line starts in {following.state}, but the last stops in {move.to}. "
                     f"Correct the name, or end the episode with `terminal = {move.to}`.",
                     following.place,
                 )

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
 from tdexam.core.scenario import END, Move
 from tdexam.errors import Place
-from tdexam.notation.expressions import ONE, ZERO, Const, Expr, tidy, total
+from tdexam.notation.expressions import ONE, ZERO, Const, Expr, tidy
 
 # Each grid action's change of column and of row. Rows count down from the top.
 COMPASS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
@@ -15,6 +15,10 @@ COMPASS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 def square(column: int, row: int) -> str:
     """A grid square's name, as in a spreadsheet: A1 is at the top left."""
     return f"{chr(ord('A') + column)}{row + 1}"
+
+
+def _plus(left: Expr, right: Expr) -> Expr:
+    return tidy("+", [left, right])
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,7 @@ class World:
                 self.exits.get(to, self.step_reward),
                 action,
                 None,
-                total(p),
+                reduce(_plus, p),
                 "Q",
                 self.place,
             )

@@ -19,7 +19,7 @@ from tdexam.exam.sampling import Objection, complete, picker, sample, space
 from tdexam.exam.symbols import Symbols
 from tdexam.exam.variants import Variant
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Binary, Const, as_text
+from tdexam.notation.expressions import Binary, Const, Ref, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.templates import Templates
 
@@ -66,10 +66,11 @@ def try_out(problem: Problem, symbols: Symbols) -> None:
     drawn = sample(problem, pick)
     if isinstance(drawn, Variant) and not problem.walker:
         runs = drawn.trace.runs
-        for each in (*problem.requires, *problem.verifies, *problem.asks):
-            with faults.at(each.place):
-                if "*" not in getattr(each.expr, "args", ()):
-                    runs.goal(each.expr)
+        placed = [(each.expr, each.place) for each in (*problem.requires, *problem.verifies)]
+        for expr, place in placed + [(ask.expr, ask.place) for ask in problem.asks]:
+            with faults.at(place):
+                if not (isinstance(expr, Ref) and "*" in expr.args):
+                    runs.goal(expr)
         for trap in problem.traps or ():
             try:
                 solve(drawn.scenario, (trap.change,))
@@ -101,7 +102,7 @@ def example(problem: Problem) -> Variant:
             k: g._replace(formula=fixed[k].expr) if k in fixed else g
             for k, g in problem.givens.items()
         }
-        problem = replace(problem, givens=givens, notes={})
+        problem = replace(problem, givens=givens)
     variant = complete(problem, values, moves=problem.example_moves)
     if isinstance(variant, Objection):
         raise TdexamError(f"{variant.reason}. Change the example.", variant.place)

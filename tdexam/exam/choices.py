@@ -80,10 +80,8 @@ def worked_lines(variant: Variant, trace: Trace) -> list[Step]:
 
 
 def planted(problem: Problem, mistake: Mistake, use: int) -> Planted:
-    key = ("planted", mistake, use)
-    if key not in problem.notes:
-        problem.notes[key] = Planted(mistake, Change(formulas=mistake.change.formulas, only=use))
-    return problem.notes[key]  # type: ignore[no-any-return]
+    formulas = mistake.change.formulas
+    return problem.notes.keep((mistake, use), lambda: Planted(mistake, Change({}, formulas, use)))
 
 
 def plant_error(variant: Variant, pick: Pick) -> Variant | None:

@@ -7,7 +7,7 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.core.methods import folded
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import END, SETTINGS, TABLES, WORD_SETTINGS
-from tdexam.core.steps import Step, needed_for
+from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
 from tdexam.exam.variants import Variant, printed
 from tdexam.notation.expressions import ZERO, Const, Expr, Ref, as_text, refs
@@ -23,6 +23,8 @@ class Coverage:
     secret: set[Step]
     # The givens whose values the question prints, in the story or after it.
     shown: set[str] = field(default_factory=set)
+    # The steps whose values it prints, from which the working starts.
+    starts: set[Step] = field(default_factory=set)
     # The givens to state after the story: by value, and by formula.
     unstated: list[str] = field(default_factory=list)
     undefined: list[str] = field(default_factory=list)
@@ -31,7 +33,7 @@ class Coverage:
 
 
 def key_of(step: Step) -> str:
-    return Ref(step.symbol.name, step.symbol.args).key
+    return str(Ref(step.symbol.name, step.symbol.args).key)
 
 
 def wording_of(problem: Problem) -> str:
@@ -62,10 +64,7 @@ def tabled(problem: Problem) -> list[str]:
 
 
 def coverage(variant: Variant) -> Coverage:
-    runs = variant.trace.runs
-    if "coverage" not in runs.notes:
-        runs.notes["coverage"] = _Survey(variant).result
-    return runs.notes["coverage"]  # type: ignore[no-any-return]
+    return variant.trace.runs.notes.keep("coverage", lambda: _Survey(variant).result)
 
 
 class _Survey:
@@ -88,6 +87,19 @@ class _Survey:
         needed = self._needed(roots)
         self._choose_blocks(needed)
         self.result.shown |= set(self.result.unstated)
+        self.result.starts = {step for step in needed_for(roots) if self._is_printed(step)}
+
+    def _is_printed(self, step: Step) -> bool:
+        if step.stage.run or step.kind not in ("given", "reward"):
+            return False
+        if step.kind == "given":
+            return key_of(step) in self.result.shown
+        sources = needed_for([step])
+        return (
+            "episode" in (*self.problem.story, *self.result.blocks)
+            and self.result.secret.isdisjoint(sources)
+            and not any(key_of(source) in self.result.shown for source in sources[:-1])
+        )
 
     def _read_placeholders(self) -> None:
         problem, shown = self.problem, self.result.shown
@@ -119,10 +131,7 @@ class _Survey:
 
     def _needed(self, roots: list[Expr]) -> list[str]:
         """The givens that the answers rest on, and that the story does not show."""
-        pending = [step for root in roots for step in needed_for([root])[-1:] if step is root]
-        pending += [
-            step for root in roots if not isinstance(root, Step) for step in needed_for([root])
-        ]
+        pending = [step for root in roots for step in steps_in(root)]
         seen: set[Step] = set()
         needed = set()
         while pending:
@@ -174,14 +183,10 @@ class _Survey:
         told = {block for block in problem.story if isinstance(block, str)}
         if problem.world and "world" not in told and (is_model or not problem.story):
             result.blocks.append("world")
-        if self.moves and not is_model and "episode" not in told:
-            if (
-                not problem.story
-                or problem.walker
-                or in_lines & set(needed)
-                or not self._narrated()
-            ):
-                result.blocks.append("episode")
+        untold = not problem.story or problem.walker or in_lines & set(needed)
+        has_lines = self.moves and not is_model and "episode" not in told
+        if has_lines and (untold or not self._narrated()):
+            result.blocks.append("episode")
         if not problem.story and "method" in problem.givens:
             result.blocks.append("rules")
         told |= set(result.blocks)
@@ -189,22 +194,10 @@ class _Survey:
             # The lines print a reward's value. A given that is only a piece of one is not needed.
             whole = {e.key for move in self.moves for e in (move.reward, move.chance) if e}
             result.shown |= (in_lines & whole) - self.asked
-            elsewhere = {
-                ref.key
-                for expr in (
-                    *(ask.expr for ask in problem.asks),
-                    *(
-                        g.formula
-                        for c in problem.what_ifs.values()
-                        for g in c.givens.values()
-                        if g.formula
-                    ),
-                )
-                for ref in refs(expr)
-            }
-            needed = [
-                key for key in needed if key not in in_lines - elsewhere and key != "terminal"
-            ]
+            changed = [g for change in problem.what_ifs.values() for g in change.givens.values()]
+            exprs = [ask.expr for ask in problem.asks] + [g.formula or ZERO for g in changed]
+            done = {"terminal", *in_lines} - {ref.key for expr in exprs for ref in refs(expr)}
+            needed = [key for key in needed if key not in done]
         result.unstated = [key for key in needed if not self._said(key, "rules" in told)]
 
     def _said(self, key: str, has_rules: bool) -> bool:

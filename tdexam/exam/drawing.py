@@ -70,8 +70,9 @@ class Deck:
 
     def fair(self, drawn: Variant | Objection, pick: Pick) -> Variant | None:
         """The draw, if it is fair; otherwise its objection is counted."""
-        found = drawn if isinstance(drawn, Objection) else objection(drawn) or self._misfit(drawn)
+        found = drawn if isinstance(drawn, Objection) else objection(drawn)
         if found is None and isinstance(drawn, Variant):
+            self._check_size(drawn)
             if self.problem.plants_error:
                 tries = (plant_error(drawn, pick) for _ in range(_PLANTINGS))
                 variant = next(filter(None, tries), None)
@@ -83,7 +84,7 @@ class Deck:
         self.objections[found or Objection("no trap shows", self.problem.row.place("traps"))] += 1
         return None
 
-    def _misfit(self, variant: Variant) -> None:
+    def _check_size(self, variant: Variant) -> None:
         self._size = self._size or len(variant.asks)
         if len(variant.asks) != self._size:
             raise TdexamError(

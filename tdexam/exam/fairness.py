@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from tdexam import limits
-from tdexam.bank.model import Mistake, Problem, Statement
+from tdexam.bank.model import Ask, Mistake, Problem, Statement
 from tdexam.bank.statements import modest
 from tdexam.core.givens import RATES
 from tdexam.core.scenario import Change
@@ -115,7 +115,7 @@ def _ambiguous(variant: Variant) -> Objection | None:
     return None
 
 
-def _ask_of(problem: Problem, key: str) -> Any:
+def _ask_of(problem: Problem, key: str) -> Ask:
     return next(ask for ask in problem.asks if ask.expr.key == key)
 
 
@@ -210,9 +210,7 @@ def traps_of(problem: Problem) -> Sequence[Mistake]:
         return ()
     if problem.traps is not None and not problem.last_part_only:
         return problem.traps
-    if "traps" not in problem.notes:
-        problem.notes["traps"] = _commonly_exposed(problem)
-    return problem.notes["traps"]  # type: ignore[no-any-return]
+    return problem.notes.keep("traps", lambda: _commonly_exposed(problem))
 
 
 def _commonly_exposed(problem: Problem) -> list[Mistake]:

@@ -1,21 +1,20 @@
 """Words each part: what it asks, and how to reply."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
-from tdexam.bank.model import FIRST_ERROR, OPTION, Ask
+from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Problem
 from tdexam.core.quantities import FORMS
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
-from tdexam.exam import tables
 from tdexam.exam.coverage import mentions, wording_of
 from tdexam.exam.parts import label
 from tdexam.exam.stories import Story
-from tdexam.exam.symbols import EQUALS
 from tdexam.exam.variants import Variant, is_right, printed
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Ref, refs
-from tdexam.notation.text import Span, Text, join, prose
+from tdexam.notation.text import Span, Text, prose
 from tdexam.paper import LETTERS, Answer, Block, Part, Table
 
 
@@ -56,13 +55,11 @@ def parts(story: Story, number: int) -> Iterator[Part]:
 
 
 def _rounding_hint(story: Story, ask: Ask) -> str:
-    notes, key = story.problem.notes, ("hint", story.words, ask.decimals)
-    if key not in notes:
-        words = story.words
-        notes[key] = (
-            words.counted("hints.decimals", ask.decimals) if ask.decimals else words("hints.whole")
-        )
-    return notes[key]  # type: ignore[no-any-return]
+    words, decimals = story.words, ask.decimals
+    return story.problem.notes.keep(
+        ("hint", words, decimals),
+        lambda: words.counted("hints.decimals", decimals) if decimals else words("hints.whole"),
+    )
 
 
 def _option(story: Story, ask: Ask, option: Answer) -> Text:
@@ -75,20 +72,23 @@ def _option(story: Story, ask: Ask, option: Answer) -> Text:
 
 
 def _prompt(story: Story, ask: Ask) -> Text:
-    notes, key = story.trace.runs.notes, ("prompt", story.words, id(ask))
-    if key in notes:
-        return notes[key]  # type: ignore[no-any-return]
-    prompt = story.fill(ask.prompt) if ask.prompt else _usual_prompt(story, ask)
-    changes = [
-        change
-        for run in dict.fromkeys(ref.run for ref in refs(ask.expr) if ref.run)
-        for change in what_if(story, run, unsaid=ask.prompt is not None)
-    ]
-    if changes:
-        return story.words.text("prompts.what_if", prompt=prompt, changes=commas(changes))
-    if not (ask.prompt and ask.prompt.holes):
-        notes[key] = prompt
-    return prompt
+    if ask.prompt:
+        return _with_what_ifs(story, ask, story.fill(ask.prompt))
+    key = ("prompt", story.words, ask.expr)
+    usual = story.trace.runs.notes.keep(key, lambda: _usual_prompt(story, ask))
+    return _with_what_ifs(story, ask, usual)
+
+
+def _with_what_ifs(story: Story, ask: Ask, prompt: Text) -> Text:
+    if not story.problem.what_ifs:
+        return prompt
+    runs = dict.fromkeys(ref.run for ref in refs(ask.expr) if ref.run)
+    changes = [each for run in runs for each in what_if(story, run, unsaid=bool(ask.prompt))]
+    return (
+        story.words.text("prompts.what_if", prompt=prompt, changes=commas(changes))
+        if changes
+        else prompt
+    )
 
 
 def commas(texts: Sequence[Text]) -> Text:
@@ -100,30 +100,23 @@ def what_if(story: Story, run: str, unsaid: bool = False) -> list[Text]:
     problem, words, symbols = story.problem, story.words, story.symbols
     changes = []
     for key, (ref, formula, _) in problem.what_ifs[run].givens.items():
-        if key == "method" or key in WORD_SETTINGS:
-            assert formula
-            setting = formula.value({})
-            said = (
-                words.text("what_ifs.method", method=symbols.say(setting))
-                if key == "method"
-                else words.text(f"what_ifs.{key}.{setting}")
-            )
-            changes += [] if unsaid else [said]
-            continue
         assert formula
-        if unsaid:
-            named = {r.key for expr in printed(problem) for r in refs(expr)}
-            typed = isinstance(formula, Const) and mentions(wording_of(problem), formula.constant)
-            if (
-                typed
-                or f"{run}.{key}" in named
-                or (refs(formula) and {r.key for r in refs(formula)} <= named - {key})
-            ):
-                continue
-        shown = story.show(formula)
-        amount = Span("?", "?") if shown == prose("?") else symbols.value(story.trace[formula])
-        changes.append(words.text("what_ifs.value", change=join(symbols.ref(ref), EQUALS, amount)))
+        if key == "method" or key in WORD_SETTINGS:
+            setting = formula.value({})
+            phrase = "what_ifs.method" if key == "method" else f"what_ifs.{key}.{setting}"
+            changes += [] if unsaid else [words.text(phrase, method=symbols.say(setting))]
+        elif not unsaid or not problem.notes.keep((run, key), partial(_is_said, problem, run, key)):
+            changes.append(words.text("what_ifs.value", change=story.equation(ref, formula)))
     return changes
+
+
+def _is_said(problem: Problem, run: str, key: str) -> bool:
+    formula = problem.what_ifs[run].givens[key].formula
+    assert formula
+    named = {ref.key for expr in printed(problem) for ref in refs(expr)}
+    if isinstance(formula, Const):
+        return f"{run}.{key}" in named or mentions(wording_of(problem), formula.constant)
+    return f"{run}.{key}" in named or {ref.key for ref in refs(formula)} <= named - {key}
 
 
 def _usual_prompt(story: Story, ask: Ask) -> Text:
@@ -169,11 +162,7 @@ def fill_tables(story: Story, number: int) -> Iterator[Block]:
         rows = list(dict.fromkeys(row for row, _ in cells))
         columns = list(dict.fromkeys(column for _, column in cells))
         wording = story.fill(table.prompt) if table.prompt else story.words.text("prompts.table")
-        runs = [r.run for r in refs(table.expr) if r.run]
-        changes = what_if(story, runs[0], unsaid=table.prompt is not None) if runs else []
-        if changes:
-            wording = story.words.text("prompts.what_if", prompt=wording, changes=commas(changes))
-        yield tables.paragraph([wording])
+        yield _with_what_ifs(story, table, wording)
         if len(columns) > max(len(rows), 6):
             cells = {(column, row): cell for (row, column), cell in cells.items()}
             rows, columns = columns, rows

@@ -183,7 +183,7 @@ class IssuedBank:
         if name not in self._problems:
             problem = self.bank.problem(name)
             if self._multiple_choice:
-                problem = replace(problem, last_part_only=True, notes={})
+                problem = replace(problem, last_part_only=True)
             self._problems[name] = problem
         return self._problems[name]
 

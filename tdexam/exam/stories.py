@@ -1,6 +1,6 @@
 """Words a variant's question: the story, and whatever it leaves unsaid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tdexam.bank.statements import placeholder
 from tdexam.core.methods import METHODS
@@ -10,13 +10,15 @@ from tdexam.exam import tables
 from tdexam.exam.coverage import coverage, tabled
 from tdexam.exam.symbols import EQUALS, LETTERS, Symbols
 from tdexam.exam.variants import Variant
-from tdexam.notation.expressions import Const, Expr, Ref, as_text, refs
+from tdexam.notation.expressions import Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
 from tdexam.notation.phrases import Phrase
-from tdexam.notation.text import Span, Text, join, listed, prose, stated, variable
+from tdexam.notation.text import Span, Text, both, join, listed, prose, stated, variable
 from tdexam.paper import Block
 
 _MOST_INLINE = 4
+# The settings that are stated in a sentence.
+_WORDED = ("method", *WORD_SETTINGS, "terminal", "sweeps", "episodes")
 _ABOUT = Span(" ≈ ", " \\approx ")
 
 
@@ -48,12 +50,11 @@ class Story:
             return self.symbols.ref(expr)
         return self.symbols.quantity(expr, self.trace.runs)
 
+    def _is_secret(self, expr: Expr) -> bool:
+        return not self.coverage.secret.isdisjoint(self.trace.runs.goal(expr).steps)
+
     def show(self, expr: Expr) -> Text:
-        if isinstance(expr, Const):
-            return (Span(self.symbols.value(expr.constant).text),)
-        if not self.coverage.secret.isdisjoint(self.trace.runs.goal(expr).steps):
-            return prose("?")
-        return (Span(self.symbols.value(self.trace[expr]).text),)
+        return prose("?" if self._is_secret(expr) else self.symbols.value(self.trace[expr]).text)
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
@@ -69,13 +70,13 @@ class Story:
         if self.coverage.unstated or not self.problem.story:
             blocks += self._unstated()
         if "rules" in added:
-            blocks += self._block("rules")
+            blocks[-1] = tables.paragraph([blocks[-1], self._rules()])  # type: ignore[list-item]
         return [block for block in blocks if block]
 
     def _block(self, name: str) -> Sequence[Block]:
         problem, work = self.problem, self.trace.runs.main.work
         if name == "table":
-            return self._tables(tabled(problem))
+            return self._tables(problem.givens[key].ref for key in tabled(problem))
         if name == "world" and problem.world:
             return tables.world_blocks(problem.world, not work.episodes, self.symbols, self.show)
         if name == "episode" and work.moves:
@@ -92,8 +93,7 @@ class Story:
             return prose("?")
         return self.show(work.moves[line - 1].reward)
 
-    def _tables(self, keys: Sequence[str]) -> Sequence[Block]:
-        entries = (self.problem.givens[key].ref for key in keys)
+    def _tables(self, entries: Iterable[Ref]) -> Sequence[Block]:
         return tables.value_tables(entries, self.problem.world, self.symbols, self.show)
 
     def _is_asked(self, key: str) -> bool:
@@ -140,59 +140,53 @@ class Story:
         )
 
     def _unstated(self) -> list[Block]:
-        problem, words = self.problem, self.words
-        learning = "method" in problem.givens
-        worded = ("method", *WORD_SETTINGS, "terminal", "sweeps", "episodes") if learning else ()
-        keys = [key for key in self.coverage.unstated if key not in worded]
-        entries = [key for key in keys if problem.givens[key].ref.args]
+        problem, words, unstated = self.problem, self.words, self.coverage.unstated
+        worded = _WORDED if "method" in problem.givens else ()
+        sentences = [self._setting(key) for key in unstated if key in worded]
+        missing = [problem.givens[key].ref for key in unstated if key not in worded]
+        entries = [ref for ref in missing if ref.args]
         if not problem.story:
             # Entries that play no part are left in, as in a real exam's table.
-            names = {problem.givens[key].ref.name for key in entries}
-            entries = [key for key in tabled(problem) if problem.givens[key].ref.name in names]
-        sentences = [self._setting(key) for key in self.coverage.unstated if key in worded]
-        for wildcard, covered in problem.wildcards.items():
-            ref = placeholder(wildcard)[0]
-            assert isinstance(ref, Ref)
-            own = [key for key in entries if problem.givens[key].ref.name == ref.name]
-            if (
-                len(own) > 2
-                and set(own) <= set(covered)
-                and len(covered) == sum(g.ref.name == ref.name for g in problem.givens.values())
-            ):
-                entries = [key for key in entries if key not in covered]
-                symbol = variable(LETTERS.get(ref.name, ref.name))
-                key = "every_chance" if ref.name == "policy" else "every_entry"
-                sentences.insert(
-                    0, words.text(f"stated.{key}", table=symbol, value=self._placeholder(wildcard))
-                )
+            names = {ref.name for ref in entries}
+            entries = [r for key in tabled(problem) if (r := problem.givens[key].ref).name in names]
+        for name in dict.fromkeys(ref.name for ref in entries):
+            if alike := self._all_alike(name):
+                entries = [ref for ref in entries if ref.name != name]
+                sentences.insert(0, alike)
         inline = len(entries) <= _MOST_INLINE
-        plain_keys = [key for key in keys if not problem.givens[key].ref.args]
-        values = [self._named(key) for key in [*plain_keys, *(entries if inline else [])]]
+        named = [ref for ref in missing if not ref.args] + (entries if inline else [])
+        values = [self.equation(ref, ref) for ref in named]
         values += [self._defined(key) for key in self.coverage.undefined]
         if values:
-            given = tuple(listed(values, Span(", ")))
-            sentences.insert(
-                0, words.text("stated.also" if problem.story else "stated.given", values=given)
-            )
+            phrase = "stated.also" if problem.story else "stated.given"
+            sentences.insert(0, words.text(phrase, values=tuple(listed(values, Span(", ")))))
         if not problem.story:
-            sentences += [
-                self._equation(ref.key) for ref in problem.unknowns if ref.key in problem.equations
-            ]
-        blocks: list[Block] = [] if inline else [words.text("stated.table"), *self._tables(entries)]
-        return [*blocks, tables.paragraph(sentences)]
+            solved = [ref.key for ref in problem.unknowns if ref.key in problem.equations]
+            sentences += map(self._so_that, solved)
+        table = [] if inline else [words.text("stated.table"), *self._tables(entries)]
+        return [*table, tables.paragraph(sentences)]
 
-    def _named(self, key: str) -> Span:
-        ref = self.problem.givens[key].ref
-        shown = self.show(ref)
-        value = Span("?", "?") if shown == prose("?") else self.symbols.value(self.trace[ref])
-        return join(self.symbols.ref(ref), EQUALS, value)
+    def _all_alike(self, table: str) -> Text:
+        """A sentence for a table that one `V(*) = 0` fills."""
+        size = sum(given.ref.name == table for given in self.problem.givens.values())
+        for wildcard, covered in self.problem.wildcards.items():
+            if wildcard.startswith(f"{table}(") and len(covered) == size > 2:
+                phrase = "stated.every_chance" if table == "policy" else "stated.every_entry"
+                symbol = variable(LETTERS.get(table, table))
+                return self.words.text(phrase, table=symbol, value=self._placeholder(wildcard))
+        return ()
+
+    def equation(self, ref: Ref, value: Expr) -> Span:
+        """`α = 0.1`, or `α = ?`."""
+        amount = both("?") if self._is_secret(value) else self.symbols.value(self.trace[value])
+        return join(self.symbols.ref(ref), EQUALS, amount)
 
     def _defined(self, key: str) -> Span:
         ref, formula, _ = self.problem.givens[key]
         assert formula
         return join(self.symbols.ref(ref), EQUALS, self.symbols.quantity(formula, self.trace.runs))
 
-    def _equation(self, key: str) -> Text:
+    def _so_that(self, key: str) -> Text:
         left, right = self.problem.equations[key].expr.args  # type: ignore[attr-defined]
         results = [r for r in refs(left) + refs(right) if r.name in ("final", "new", "after")]
         sides = [self.symbols.quantity(side, self.trace.runs) for side in (left, right)]

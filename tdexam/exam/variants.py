@@ -1,12 +1,13 @@
 """A variant: one problem with its numbers, solved."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem
 from tdexam.bank.statements import placeholder
+from tdexam.core.runs import Runs
 from tdexam.core.scenario import Change, Move, Scenario, Situation
 from tdexam.core.steps import Step
 from tdexam.core.trace import Trace, solve
@@ -35,20 +36,23 @@ class _Parts(NamedTuple):
 
 def situation_of(problem: Problem, moves: tuple[Move, ...] = ()) -> Situation:
     """The problem's one situation; or a new one, for a drawn episode."""
-    if moves or "situation" not in problem.notes:
+
+    def situation() -> Situation:
         place = problem.row.place("given")
-        made = Situation(moves or problem.moves, problem.givens, problem.what_ifs, place)
-        return made if moves else problem.notes.setdefault("situation", made)  # type: ignore[no-any-return]
-    return problem.notes["situation"]  # type: ignore[no-any-return]
+        return Situation(moves or problem.moves, problem.givens, problem.what_ifs, place)
+
+    return situation() if moves else problem.notes.keep("situation", situation)
 
 
 def printed(problem: Problem) -> list[Expr]:
     """What the placeholders of the story, the prompts and the options print."""
-    if "printed" not in problem.notes:
+
+    def find() -> list[Expr]:
         phrases = (*problem.story, *(ask.prompt for ask in problem.asks), *problem.options)
         holes = [hole for each in phrases if isinstance(each, Phrase) for hole in each.holes]
-        problem.notes["printed"] = [placeholder(hole)[0] for hole in dict.fromkeys(holes)]
-    return problem.notes["printed"]  # type: ignore[no-any-return]
+        return [placeholder(hole)[0] for hole in dict.fromkeys(holes)]
+
+    return problem.notes.keep("printed", find)
 
 
 def solved(problem: Problem, scenario: Scenario) -> Trace:
@@ -133,17 +137,18 @@ class Variant:
     def clues(self, key: str) -> list[Expr]:
         """What the question says that depends on an asked given."""
         runs = self.trace.runs
-        if ("clues", key) not in runs.notes:
+
+        def find() -> Iterator[Expr]:
             unknown = runs.main.givens[key]
             shapes = any(key in run.givens.shaping for run in runs.by_name.values())
-            runs.notes["clues", key] = [
-                expr
-                for expr in printed(self.problem)
-                if "*" not in str(expr.key) or isinstance(expr, Op)
-                if unknown in (steps := runs.goal(expr).steps)
-                or (shapes and any(step.kind != "given" for step in steps))
-            ] + ([self.problem.equations[key].expr] if key in self.problem.equations else [])
-        return runs.notes["clues", key]  # type: ignore[no-any-return]
+            for expr in printed(self.problem):
+                steps = [] if expr.key in self.problem.wildcards else runs.goal(expr).steps
+                if unknown in steps or (shapes and any(step.kind != "given" for step in steps)):
+                    yield expr
+            if key in self.problem.equations:
+                yield self.problem.equations[key].expr
+
+        return runs.notes.keep(("clues", key), lambda: list(find()))
 
     def with_values(self, values: Guess, changes: tuple[Change, ...] = ()) -> Trace:
         scenario = Scenario(self.scenario.situation, {**self.scenario.numbers, **values})
@@ -192,26 +197,25 @@ class Variant:
                 if (results := self.rework(mistake.change)) != self.answers:
                     yield mistake, results
 
-    @cached_property
+    @property
     def suspects(self) -> list[Mistake]:
         """The mistakes that could be made on this problem, its traps first."""
-        runs, traps = self.trace.runs, self.problem.traps or ()
-        if "suspects" not in runs.notes:
-            methods = {run.method for run in runs.by_name.values()}
-            runs.notes["suspects"] = [
-                mistake
-                for mistake in self.problem.mistakes
-                if mistake in traps or _applies(mistake, runs.main.method, methods, runs.plan.kinds)
-                if not any(ref.key in mistake.change.givens for ref in self.problem.unknowns)
-            ]
-        return runs.notes["suspects"]  # type: ignore[no-any-return]
+        problem, runs = self.problem, self.trace.runs
+        return runs.notes.keep(
+            "suspects", lambda: [each for each in problem.mistakes if _applies(each, problem, runs)]
+        )
 
 
-def _applies(
-    mistake: Mistake, main: str | None, methods: set[str | None], kinds: Mapping[str, int]
-) -> bool:
-    if main is None or (mistake.methods and mistake.methods.isdisjoint(methods)):
+def _applies(mistake: Mistake, problem: Problem, runs: Runs) -> bool:
+    change = mistake.change
+    if any(ref.key in change.givens for ref in problem.unknowns):
         return False
-    if "method" in mistake.change.givens and mistake.methods and main not in mistake.methods:
+    if mistake in (problem.traps or ()):
+        return True
+    # A change of method is made to the main run; any other reaches the what-ifs too.
+    reached = [runs.main] if "method" in change.givens else runs.by_name.values()
+    if not runs.main.method or (
+        mistake.methods and all(r.method not in mistake.methods for r in reached)
+    ):
         return False
-    return bool(mistake.change.givens) or not kinds.keys().isdisjoint(mistake.change.formulas)
+    return bool(change.givens) or not runs.plan.kinds.keys().isdisjoint(change.formulas)

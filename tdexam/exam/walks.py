@@ -23,9 +23,7 @@ def draw_episodes(problem: Problem, pick: Pick, known: Values) -> str | None:
     """None if no walk of an allowed length turned up."""
     assert problem.world and problem.walker
     world, walker = problem.world, problem.walker
-    if "toward" not in problem.notes:
-        problem.notes["toward"] = _toward_goals(world)
-    toward: dict[str, list[str]] = problem.notes["toward"]
+    toward = problem.notes.keep("toward", lambda: _toward_goals(world))
 
     def act(state: str) -> str | None:
         if world.kind != "grid":
@@ -45,7 +43,8 @@ def draw_episodes(problem: Problem, pick: Pick, known: Values) -> str | None:
         return move.to == END or move.to in world.terminal
 
     def walk() -> list[Move] | None:
-        moves, state = [], _any(world.starts, pick)
+        moves: list[Move] = []
+        state = _any(world.starts, pick)
         for length in range(1, walker.longest + 1):
             tries = (step(state) for _ in range(_TRIES))
             move = next((m for m in tries if length >= walker.shortest or not ends(m)), None)

@@ -4,7 +4,7 @@ All that does not depend on the numbers is laid out once for a plan, with holes 
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -76,7 +76,7 @@ def _format_string(marked: str) -> str:
 
 
 class Working:
-    """`shown` are the givens that the question prints: the working starts from those."""
+    """The working starts from `starts`: the steps whose values the question prints."""
 
     def __init__(
         self,
@@ -85,10 +85,10 @@ class Working:
         symbols: Symbols,
         goals: Sequence[Expr],
         checks: Sequence[Expr],
-        shown: set[str],
+        starts: Container[Step],
         decimals: int,
     ) -> None:
-        self._problem, self._runs, self._symbols, self._shown = problem, runs, symbols, shown
+        self._problem, self._runs, self._symbols, self._starts = problem, runs, symbols, starts
         self._places = max(5, decimals + 2)
         self._asked = {goal for goal in goals if isinstance(goal, Step)}
         visible = self._reached(goals, True)
@@ -100,23 +100,21 @@ class Working:
             "" if self._is_input(step) else self.formula(step.formula) for step in self._steps
         ]
         order = {key: index for index, key in enumerate(problem.givens)}
-        inputs = [step for step in self._steps if self._is_input(step)]
-        inputs.sort(
-            key=lambda s: (
-                bool(s.stage.run),
-                order.get(key_of(s), len(order)) if s.kind == "given" else len(order),
-            )
+        inputs = sorted(
+            filter(self._is_input, self._steps),
+            key=lambda step: (step.stage.run, step.kind, order.get(key_of(step), len(order))),
         )
         self.inputs = tuple(paper.Input(self._input_name(s), self._cells[s]) for s in inputs)
-        self._rows = [
-            self._row(step)
-            for step in visible
-            if step in self._cells and step.kind != "scratch" and not self._is_input(step)
-        ]
+        self._rows = [self._row(step) for step in visible if self._has_row(step)]
+        self.checks = [self.formula(check) for check in checks]
+
+    def _has_row(self, step: Step) -> bool:
+        # An answer such as the trace of a state not yet visited is 0 with nothing to work out.
+        bare = step.kind == "scratch" or (step.kind == "answer" and not step.inputs())
+        return step in self._cells and not bare and not self._is_input(step)
 
     def _is_input(self, step: Step) -> bool:
-        stated = step.kind == "given" and not step.stage.run and key_of(step) in self._shown
-        return step.is_input or stated
+        return step.is_input or step in self._starts
 
     def _is_alias(self, step: Step) -> bool:
         """A reward that is just a given needs no line of its own."""
@@ -140,9 +138,10 @@ class Working:
         return [next(solved) if step.kind == "solved" else step for step in ordered]
 
     def cell(self, step: Expr) -> int:
-        while step not in self._cells:
-            step = step.formula  # type: ignore[attr-defined]
-        return self._cells[step]  # type: ignore[index]
+        while isinstance(step, Step) and step not in self._cells:
+            step = step.formula
+        assert isinstance(step, Step)
+        return self._cells[step]
 
     def formula(self, expr: Expr) -> str:
         """A spreadsheet formula, with `{3}` for cell 3."""
@@ -160,14 +159,11 @@ class Working:
         if step.shows is not None:
             shows = symbols.translated(step.shows)
             formula = math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
-            is_number = isinstance(shows, Const) or (
-                step.kind == "reward" and isinstance(shows, Step) and formula == line
-            )
             if step.kind == "answer":
                 line = formula
-            elif not is_number:
+            elif step.kind != "change" and not isinstance(shows, Const) and formula != line:
                 line = join(line, _ARROW if step.kind in _UPDATES else EQUALS, formula)
-            if isinstance(shows, Op):
+            if isinstance(shows, Op) and not (shows.op == "neg" and type(shows.args[0]) is Step):
                 filled = math(shows, self._hole)
         tex = filled.tex if filled.tex is None else _format_string(filled.tex)
         live = self._live(plain((filled,)))
@@ -215,19 +211,8 @@ class Working:
             with suppress(TdexamError):  # The row speaks of a name that this step lacks.
                 condition = substitute(when, named) if when else Const(True)
                 if steps_in(condition):
-                    whys.append(
-                        (
-                            Goal(
-                                condition,
-                                [
-                                    s
-                                    for s in steps_in(condition)
-                                    if s not in self._cells and s.kind == "given"
-                                ],
-                            ),
-                            text,
-                        )
-                    )
+                    unworked = [step for step in steps_in(condition) if step not in self._cells]
+                    whys.append((Goal(condition, needed_for(unworked)), text))
                 elif evaluate(condition, {}):
                     return [*whys, (None, text)]
         return whys
@@ -272,10 +257,9 @@ def _why(whys: Sequence[tuple[Goal | None, Text]], values: dict[Any, Any]) -> Te
         if goal is None:
             return text
         try:
-            if goal.steps:
-                work_out(needed_for(goal.steps), values)
+            work_out(goal.steps, values)
             if goal.expr.value(values):
                 return text
-        except (TdexamError, KeyError, *ARITHMETIC_ERRORS):
+        except (TdexamError, *ARITHMETIC_ERRORS):
             continue
     return ()

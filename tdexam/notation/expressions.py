@@ -96,7 +96,7 @@ class Lazy(Op):
         return self.function(values, *self.args)
 
 
-def _round(number: Fraction, decimals: Fraction = Fraction(0)) -> Fraction:
+def _round(number: Fraction, decimals: Fraction | int = 0) -> Fraction:
     if decimals.denominator != 1 or not 0 <= decimals <= limits.GIVEN_DIGITS:
         raise TdexamError(f"round takes 0 to {limits.GIVEN_DIGITS} decimals, as in round(x, 2).")
     return numbers.rounded(number, int(decimals))
@@ -147,9 +147,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     # The engine's own: several values at once, and the best of (word, number) pairs.
     "list": lambda *args: args,
     "argmax": _argmax,
-    "first_argmax": lambda *pairs: max(zip(pairs[::2], pairs[1::2], strict=True), key=_second)[0],
+    "first_argmax": lambda *pairs: pairs[2 * pairs[1::2].index(max(pairs[1::2]))],
 }
-_second = operator.itemgetter(1)
 _BINARY = {"+", "-", "*", "/", "^", *COMPARISONS}
 ZERO, ONE = Const(0), Const(1)
 # What Python raises when an expression divides by zero or does arithmetic on a word.

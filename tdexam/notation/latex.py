@@ -16,7 +16,8 @@ _SPACED = set("=<>≤≥≠≈←→⇒↦∈∣×·⋅+−±∼≔∝")
 _SIGNS = set("+−±")
 _ACCENTS = {"ˆ": "\u0302", "^": "\u0302", "¯": "\u0304", "‾": "\u0304", "˜": "\u0303"}
 _ACCENTS |= {"~": "\u0303", "˙": "\u0307", "→": "\u20d7"}
-_SIMPLE = re.compile(r"[\w.\ue000-\uf8ff]+(\([^()]*\))?|\([^()]*\)")
+_LETTER = f"[\\w.\ue000-\uf8ff]|[{SUB}{SUP}][^{END}]*{END}"
+_SIMPLE = re.compile(rf"(?:{_LETTER})+(\([^()]*\))?|\([^()]*\)")
 
 
 @cache
@@ -53,8 +54,12 @@ def to_unicode(tex: str) -> str:
 
 def _row(parent: Element, tight: bool) -> str:
     text = ""
-    for node in parent:
+    nodes = list(parent)
+    for index, node in enumerate(nodes):
         piece = _node(node, tight)
+        beside = [*nodes[max(0, index - 1) : index], *nodes[index + 1 : index + 2]]
+        if node.tag == "mfrac" and any(n.tag != "mo" or n.text in ("(", "/") for n in beside):
+            piece = f"({piece})"
         if node.tag == "mo" and not tight:
             unary = piece in _SIGNS and (not text or text[-1] in " ([{")
             piece = f" {piece} " if piece in _SPACED and not unary else piece
@@ -65,9 +70,11 @@ def _row(parent: Element, tight: bool) -> str:
     return text if parent.tag == "mrow" else text.replace("\u2061", " ")
 
 
-def _operand(node: Element) -> str:
+def _operand(node: Element, alone: bool = False) -> str:
+    """Bracketed unless it reads as one thing. With `alone`, a product such as `2n` is not one."""
     text = _node(node, tight=False).replace("\u2061", " ").strip()
-    return text if _SIMPLE.fullmatch(text) else f"({text})"
+    is_product = alone and node.tag == "mrow" and len(node) > 1 and "(" not in text
+    return text if _SIMPLE.fullmatch(text) and not is_product else f"({text})"
 
 
 def _node(node: Element, tight: bool) -> str:
@@ -86,7 +93,7 @@ def _node(node: Element, tight: bool) -> str:
         case "mfrac" if node.get("linethickness", "").startswith("0"):
             return f"{_operand(parts[0])} choose {_operand(parts[1])}"
         case "mfrac":
-            return f"({_operand(parts[0])}/{_operand(parts[1])})"
+            return f"{_operand(parts[0])}/{_operand(parts[1], alone=True)}"
         case "msqrt":
             return f"√{_operand(parts[0])}" if len(parts) == 1 else f"√({_row(node, False)})"
         case "mroot":
@@ -98,7 +105,8 @@ def _node(node: Element, tight: bool) -> str:
         case "msub" | "msup" | "msubsup" | "munder" | "mover" | "munderover":
             kinds = [SUP] if node.tag in ("msup", "mover") else [SUB, SUP]
             scripts = zip(kinds, parts[1:], strict=False)
-            return _node(parts[0], tight) + "".join(
+            base = _node(parts[0], tight)
+            return (f"({base})" if parts[0].tag == "mfrac" else base) + "".join(
                 f"{kind}{shrink(_node(script, True))}{END}" for kind, script in scripts
             )
         case "mtable":

@@ -157,7 +157,7 @@ class _Parser:
         negated = False
         while self.accept("not"):
             negated = not negated
-        left, links = self.sum(), []
+        left, links = self.sum(), list[Expr]()
         while op := self.accept(*COMPARISONS):
             right = self.sum()
             if links and isinstance(left, Op) and _height(left) > limits.EXPRESSION_DEPTH // 4:

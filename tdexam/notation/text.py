@@ -29,6 +29,7 @@ _GREEK_LETTERS = (
     "alpha beta gamma delta epsilon eta theta kappa lambda mu pi rho sigma tau phi omega"
 )
 _GREEK = dict(zip(_GREEK_LETTERS.split(), "αβγδεηθκλμπρστφω", strict=True))
+_COMMA = Span(", ", ", ")
 _SAFE_IN_TEX = re.compile(r"(?:[^\W_]|[ ,.+\-'()/!?·])*")
 
 
@@ -88,7 +89,7 @@ def join(*spans: Span) -> Span:
     return Span(text, "".join(texs))  # type: ignore[arg-type]
 
 
-def listed(spans: Iterable[Span], between: Span = Span(", ", ", ")) -> list[Span]:
+def listed(spans: Iterable[Span], between: Span = _COMMA) -> list[Span]:
     return [piece for span in spans for piece in (between, span)][1:]
 
 
