@@ -15,7 +15,8 @@ from unicodedata import east_asian_width
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_pixel_width
 
-from tdexam.notation.numbers import MINUS
+from tdexam.notation.expressions import Value, as_text
+from tdexam.notation.numbers import MINUS, Fraction
 from tdexam.notation.text import END, SUB, SUP, Text, plain, runs
 
 # XlsxWriter has no type stubs.
@@ -29,6 +30,7 @@ PAPER_SIZES = {"a4": 9, "letter": 1}
 
 # A fixed date makes the same workbook the same bytes.
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+_LARGEST = 10**307
 _USUAL_SIZE = 11
 _SCRIPTS = {"": 0, SUP: 1, SUB: 2}
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
@@ -60,10 +62,21 @@ EDITABLE = BOXED.but(locked=False, bg_color=CREAM, border_color=GREY)
 TYPED = EDITABLE.but(num_format="@")
 
 
+@cache
 def with_decimals(style: Style, decimals: int, at_most: int = 0) -> Style:
     """The style for a number with this many decimals, and more up to `at_most` if it has them."""
     digits = f"0.{'0' * decimals}{'#' * (at_most - decimals)}".rstrip(".")
-    return style.but(num_format=f'{digits};"{MINUS}"{digits}')
+    # A number too long for its column shrinks, where it would otherwise show as ###.
+    return style.but(num_format=f'{digits};"{MINUS}"{digits}', text_wrap=False, shrink=True)
+
+
+def stored(value: Value) -> str | float:
+    """A value as a cell holds it."""
+    if isinstance(value, frozenset):
+        return ", ".join(sorted(value))
+    if isinstance(value, Fraction) and abs(value.numerator) < _LARGEST * value.denominator:
+        return value.numerator / value.denominator
+    return as_text(value)
 
 
 class Book:
@@ -157,6 +170,8 @@ def height(text: str, pixels: int, style: Style = TEXT) -> float:
 
     Excel fits no row to a merged cell or to a formula's result, so rows are measured here.
     """
+    if not style.properties.get("text_wrap"):
+        return 0
     room = max(8, (pixels - 7 - 9 * style.properties.get("indent", 0)) / _scale(style))
     lines = 0
     for paragraph in text.split("\n"):

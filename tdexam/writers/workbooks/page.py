@@ -20,10 +20,13 @@ _FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
 _LINE, _GAP, _SQUARE = 18, 6, 30
 # Inside the margins, in points, with a little to spare.
 _PRINTED = {"a4": (516, 730), "letter": (533, 680)}
+# A figure's lettering is a little larger than a cell's.
+_PICTURE_SCALE = 0.9
 _ROWS_UNDER_A_HEADER = 34
 _PARAGRAPH_CHARACTERS = 1_500
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。\n])")
 
+_HIDDEN = Style({"hidden": True})
 _WALL = BOXED.but(bg_color="#343B45")
 _AXIS = books.NOTE.but(align="center", bold=True)
 _BODIES = {
@@ -54,17 +57,18 @@ class Page:
     """
 
     def __init__(self, book: Book, name: str, blocks: Iterable[Block], margin: int = 0) -> None:
-        tables = [len(block.header) for block in blocks if isinstance(block, Table)]
-        self.body = min(max([_FEWEST_COLUMNS, *tables]), _MOST_COLUMNS)
+        tables = [block for block in blocks if isinstance(block, Table)]
+        widest = max((len(table.header) for table in tables), default=0)
+        self.body = min(max(_FEWEST_COLUMNS, widest), _MOST_COLUMNS)
         self.answer, self.marks = self.body + 1, self.body + 2
         self.book, self.sheet = book, book.add_sheet(name)
-        self._column = max(_NARROWEST, _BODY // self.body)
+        self._column = max(_NARROWEST, _BODY // self.body, *map(_square_width, tables))
         widths = [_LABEL, *[self._column] * self.body, _ANSWER, _MARKS, *[margin] * bool(margin)]
         self._edges = [0, *accumulate(widths)]
         self.last = len(widths) - 1
         self._heights: list[float] = []
         self._kept: list[tuple[int, int]] = []
-        self._formulas: list[tuple[int, int, Formula, Style]] = []
+        self._formulas: dict[tuple[int, int], tuple[Formula, Style]] = {}
         self._hidden = 0
         for column, pixels in enumerate(widths):
             self.sheet.set_column_pixels(column, column, pixels)
@@ -95,13 +99,16 @@ class Page:
                 # Only a border needs the style in every cell of the range.
                 around = self.book.format(style) if "border" in style.properties else None
                 self.sheet.merge_range(row, first, row + rows - 1, last, None, around)
-            if isinstance(content, Formula):
-                self._formulas.append((row, first, content, style))
-            elif isinstance(content, float):
-                self.sheet.write_number(row, first, content, self.book.format(style))
-            else:
-                self.book.write(self.sheet, row, first, content, style)
+            self.put(row, first, content, style)
         return row
+
+    def put(self, row: int, column: int, content: Content, style: Style = TEXT) -> None:
+        if isinstance(content, Formula):
+            self._formulas[row, column] = content, style
+        elif isinstance(content, float):
+            self.sheet.write_number(row, column, content, self.book.format(style))
+        else:
+            self.book.write(self.sheet, row, column, content, style)
 
     def gap(self, points: float = _GAP) -> None:
         if points != _LINE:
@@ -112,21 +119,15 @@ class Page:
         """Print the rows from `first` to here, or this many, on one page if they fit on one."""
         self._kept.append((first, first + rows if rows else self.row))
 
-    def hide(self, content: Formula | str | float, style: Style = TEXT) -> str:
-        """Put a value out of sight, in a hidden column, and return its address."""
-        row, column = self._hidden, self.last + 2
+    def hide(self, content: Content) -> str:
+        """Put a value in the second of two hidden columns, and return its address."""
+        self.put(self._hidden, self.last + 2, content, _HIDDEN)
         self._hidden += 1
-        if isinstance(content, Formula):
-            self._formulas.append((row, column, content, style))
-        elif isinstance(content, str):
-            self.book.write(self.sheet, row, column, content, style)
-        else:
-            self.sheet.write_number(row, column, content)
-        return address(row, column)
+        return address(self._hidden - 1, self.last + 2)
 
     def write_formulas(self, addresses: Sequence[str] | None = None) -> None:
         """Formulas wait until here, since `{3}` may stand for a cell further down."""
-        for row, column, (text, value, _), style in self._formulas:
+        for (row, column), ((text, value, _), style) in self._formulas.items():
             formula = text if addresses is None else text.format(*addresses)
             self.sheet.write_formula(row, column, formula, self.book.format(style), value)
         self._formulas.clear()
@@ -180,7 +181,7 @@ class Page:
 
         image = Image(BytesIO(png(figure)))
         room = self._edges[self.marks] - self._edges[1]
-        scale = min(figure.width * 4 / 3, room) / image.width
+        scale = min(figure.width * _PICTURE_SCALE, room) / image.width
         options = {
             "x_scale": scale * image.x_dpi / 96,
             "y_scale": scale * image.y_dpi / 96,
@@ -201,7 +202,7 @@ class Page:
             self.sheet.set_landscape()
             across, down = down + 30, across - 35
         if self._hidden:
-            self.sheet.set_column(self.last + 2, self.last + 2, None, None, {"hidden": True})
+            self.sheet.set_column(self.last + 1, self.last + 2, None, None, {"hidden": True})
             self.sheet.print_area(0, 0, self.row - 1, self.last)
         shrunk = max(1, self._edges[-1] * 3 / 4 / across)
         self.sheet.center_horizontally()
@@ -236,6 +237,13 @@ def _column_width(heading: Text | None, cells: Iterable[Text | None]) -> int:
     words = plain(heading or ()).split()
     widths = [books.width(word, HEADER) for word in words]
     return max([1, *widths, *(books.width(plain(cell)) for cell in cells if cell)])
+
+
+def _square_width(table: Table) -> int:
+    """A grid's squares are single cells, so that the world keeps its shape."""
+    squares = (cell for row in table.rows for cell in row if cell and table.kind == "grid")
+    words = (word for square in squares for word in plain(square).split())
+    return min(max(map(books.width, words), default=0), _BODY // _FEWEST_COLUMNS)
 
 
 def _pieces(text: Text) -> Iterator[Text]:

@@ -1,6 +1,7 @@
 """The question workbook, and the pieces of a question that the other workbooks repeat."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.paper import LETTERS, Block, Paper, Part, Question, Table
@@ -16,17 +17,18 @@ HINT = NOTE.but(align="right", indent=1)
 LABEL = BOLD.but(align="center")
 
 _BAND_MARKS = BAND.but(align="right", bold=False, font_size=11)
-_FIELD = NOTE.but(text_wrap=False, align="right")
+_FIELD = NOTE.but(text_wrap=False, align="right", indent=1)
 _FILLED = BOLD.but(align="left", indent=1)
 _BLANK = TYPED.but(align="left", indent=1)
+_OPTION = BOLD.but(align="right", indent=1)
 _HINT_PIXELS = 120
-_PART_HEIGHT = 24
+_PART_HEIGHT = 22
 
 
-def write_questions(paper: Paper, output: Output) -> None:
+def write_questions(path: Path, paper: Paper, output: Output) -> None:
     templates = output.templates
     words = templates.words("workbooks")
-    with open_book(output.handout(paper, ".xlsx"), paper.title) as book:
+    with open_book(path, paper.title) as book:
         page = Page(book, words("sheets.questions"), stories(paper.questions))
         page.add((1, page.marks, paper.title, TITLE), padding=6)
         add_identity(page, paper, templates, blanks=True)
@@ -39,7 +41,6 @@ def write_questions(paper: Paper, output: Output) -> None:
             for part in question.parts:
                 add_part(page, part, "", TYPED)
             page.keep_together(first)
-        page.sheet.protect("", {"format_rows": True, "format_columns": True})
         finish_page(page, paper, output)
 
 
@@ -50,6 +51,8 @@ def stories(questions: Iterable[Question]) -> Iterator[Block]:
 def finish_page(page: Page, paper: Paper, output: Output) -> None:
     labels, words = output.templates.words("labels"), output.templates.words("workbooks")
     who = f"{labels('version' if paper.version else 'student')} {paper.student}"
+    # With no password: the lock guards against slips, and rows can still be made taller.
+    page.sheet.protect("", {"format_rows": True})
     left = paper.title if output.practice else f"{paper.code}  ·  {who}"
     page.finish(output.page, left, words("footer", page="{page}", pages="{pages}"))
 
@@ -71,7 +74,7 @@ def add_identity(page: Page, paper: Paper, templates: Templates, blanks: bool) -
     for key, value in fields.items():
         if value or blanks:
             field = (2, page.body, value, _FILLED if value else _BLANK)
-            page.add((1, 1, labels(key), _FIELD), field, least=18 if value else 22)
+            page.add((1, 1, labels(key), _FIELD), field, least=18 if value else _PART_HEIGHT)
 
 
 def add_heading(page: Page, question: Question, templates: Templates, title: str = "") -> int:
@@ -124,6 +127,3 @@ def add_part(page: Page, part: Part, answer: Content, style: Style, *beside: Cel
             page.add((1, 1, letter, _OPTION), (2, page.body, option, TEXT))
         page.keep_together(row)
     return row
-
-
-_OPTION = BOLD.but(align="right", indent=1)

@@ -1,0 +1,98 @@
+"""The key: a row for each student, and a column for each part."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tdexam.notation.numbers import Fraction, rounded
+from tdexam.paper import Paper, Part
+from tdexam.writers import Output
+from tdexam.writers.workbooks import book as books
+from tdexam.writers.workbooks.book import BOXED, HEADER, Book, stored, with_decimals
+
+_WHO = BOXED.but(align="left", text_wrap=False)
+_PROBLEM = _WHO.but(font_size=10, font_color=books.GREY, bg_color="#F6F8FB")
+_WORDS = BOXED.but(text_wrap=False)
+_NUMBER = BOXED.but(align="right")
+# Excel has 16,384 columns.
+_COLUMNS_ON_A_SHEET = 16_000
+_NARROWEST, _WIDEST = 56, 320
+
+
+class Entry(NamedTuple):
+    """A part's answer; or, in the column before a question's parts, the problem's id."""
+
+    heading: str
+    value: str | float
+    decimals: int = 0
+
+
+class KeyRow(NamedTuple):
+    """Entries are keyed by question number and part, with 0 for the problem."""
+
+    who: tuple[str, str, str]
+    version: bool
+    entries: dict[tuple[int, int], Entry]
+
+
+def key_row(paper: Paper) -> KeyRow:
+    entries = {}
+    for question in paper.questions:
+        entries[question.number, 0] = Entry("", question.problem)
+        for index, part in enumerate(question.parts, 1):
+            entries[question.number, index] = Entry(part.label, _answer(part), part.decimals)
+    return KeyRow((paper.student, paper.name, paper.code), paper.version, entries)
+
+
+def _answer(part: Part) -> str | float:
+    if isinstance(part.answer, Fraction) and not rounded(part.answer, part.decimals):
+        return 0.0  # A tiny negative would show as −0.000.
+    return stored(part.answer)
+
+
+def write_key(path: Path, rows: Sequence[KeyRow], output: Output) -> None:
+    """Shuffled papers differ in their parts, so the columns are those of all the papers."""
+    question = output.templates.words("labels")
+    found = {place: entry.heading for row in rows for place, entry in row.entries.items()}
+    columns = [(at, found[at] or question("question", number=at[0])) for at in sorted(found)]
+    with books.open_book(path, output.title) as book:
+        for start in range(0, len(columns), _COLUMNS_ON_A_SHEET):
+            _add_sheet(book, rows, dict(columns[start : start + _COLUMNS_ON_A_SHEET]), output)
+
+
+def _add_sheet(
+    book: Book, rows: Sequence[KeyRow], columns: dict[tuple[int, int], str], output: Output
+) -> None:
+    labels, words = output.templates.words("labels"), output.templates.words("workbooks")
+    sheet = book.add_sheet(words("sheets.key"))
+    who = [labels("version" if rows[0].version else "student"), labels("name"), labels("code")]
+    headings = [*who, *columns.values()]
+    texts: list[set[str]] = [{heading} for heading in headings]
+    for column, heading in enumerate(headings):
+        book.write(sheet, 0, column, heading, HEADER)
+    for number, row in enumerate(rows, 1):
+        for column, text in enumerate(row.who):
+            book.write(sheet, number, column, text, _WHO)
+            texts[column].add(text)
+        for column, place in enumerate(columns, len(who)):
+            _, value, decimals = row.entries.get(place) or Entry("", "")
+            if isinstance(value, str):
+                book.write(sheet, number, column, value, _WORDS if place[1] else _PROBLEM)
+                texts[column].add(value)
+            else:
+                sheet.write_number(
+                    number, column, value, book.format(with_decimals(_NUMBER, decimals))
+                )
+                texts[column].add("0" * len(f"{value:.{decimals}f}"))
+    for column, each in enumerate(texts):
+        pixels = max(books.width(text, HEADER) for text in each) + 6
+        sheet.set_column_pixels(column, column, min(max(_NARROWEST, pixels), _WIDEST))
+    sheet.set_row(0, 22)
+    sheet.freeze_panes(1, 2)
+    sheet.hide_gridlines(2)
+    footer = words("footer", page="{page}", pages="{pages}")
+    books.set_printing(sheet, output.page, output.title, footer)
+    sheet.set_landscape()
+    sheet.set_print_scale(80)
+    sheet.repeat_rows(0)
+    sheet.repeat_columns(0, 1)

@@ -1,0 +1,139 @@
+"""The practice workbook: one sheet that marks what is typed, and a sheet for each solution."""
+
+from pathlib import Path
+
+from xlsxwriter.utility import quote_sheetname
+
+from tdexam.notation.formulas import literal
+from tdexam.notation.numbers import exact
+from tdexam.paper import Paper, Question
+from tdexam.templates import Templates
+from tdexam.writers import Output
+from tdexam.writers.workbooks import book as books
+from tdexam.writers.workbooks import questions, solutions
+from tdexam.writers.workbooks.book import NOTE, TEXT, TYPED
+from tdexam.writers.workbooks.page import Formula, Page, address
+from tdexam.writers.workbooks.replies import reader
+from tdexam.writers.workbooks.solutions import CROSS, TICK
+
+_COMMENT = NOTE.but(hidden=True, indent=1)
+_FORECAST = TYPED.but(align="left", indent=1)
+_LINK = NOTE.but(font_color="#1558B0", underline=1, align="right")
+_SCORE = books.BOLD.but(font_size=14, indent=1)
+_COMMENT_PIXELS = 440
+# Excel nests 64 functions deep, and takes formulas of 8,192 characters.
+_MOST_DIAGNOSES, _LONGEST_FORMULA = 40, 7_000
+_MOST_CAUSES = 3
+_STOCK = ("right", "unreadable", "wrong", "forecast_first", "forecast_made")
+_BLANK, _RIGHT, _UNREADABLE, _WRONG = range(4)
+
+
+def write_practice(path: Path, paper: Paper, output: Output) -> None:
+    templates = output.templates
+    words = templates.words("workbooks")
+    with books.open_book(path, paper.title) as book:
+        stories = questions.stories(paper.questions)
+        page = Page(book, words("sheets.practice"), stories, _COMMENT_PIXELS)
+        page.add((1, page.marks, paper.title, books.TITLE), padding=6)
+        page.sheet.freeze_panes(page.row, 0)
+        if paper.name:
+            page.paragraph(paper.name, books.BOLD)
+        page.paragraph(words.text("instructions.practice"), NOTE)
+        stock = {key: page.hide(words(f"comments.{key}")) for key in _STOCK}
+        for question in paper.questions:
+            first = questions.add_heading(page, question, templates)
+            _add_question(page, question, templates, stock)
+            name = words("sheets.solution", number=question.number)
+            solution = Page(book, name, question.story)
+            _add_link(page, words("links.solution"), solution, 0)
+            page.keep_together(first)
+            _add_link(solution, words("links.back"), page, first)
+            solutions.add_solution(solution, question, templates)
+            solution.gap()
+            solution.paragraph(words.text("instructions.solutions"), NOTE)
+            solutions.finish_solutions(solution, paper, output)
+        _add_score(page, paper, templates)
+        _colour_comments(page)
+        questions.finish_page(page, paper, output)
+
+
+def _add_link(page: Page, text: str, target: Page, row: int) -> None:
+    at = page.add((page.answer, page.marks, text, _LINK), least=22)
+    place = f"internal:{quote_sheetname(target.sheet.name)}!{address(row, 0)}"
+    page.sheet.write_url(at, page.answer, place, page.book.format(_LINK), text)
+
+
+def _add_question(
+    page: Page, question: Question, templates: Templates, stock: dict[str, str]
+) -> None:
+    questions.add_story(page, question)
+    forecast = question.solution.forecast
+    if forecast:
+        heading = templates.words("labels")("forecast")
+        page.paragraph(
+            templates.words("workbooks").text("forecast", heading=heading, question=forecast[0]),
+            books.BOLD,
+        )
+        expected = templates.words("workbooks")("comments.forecast", answer=forecast[1])
+        room = Formula("", "", expected)
+        row = page.add(
+            (1, page.answer, "", _FORECAST), (page.last, page.last, room, _COMMENT), least=24
+        )
+    questions.add_captions(page, templates)
+    tried = [_add_part(page, question, i, templates, stock) for i in range(len(question.parts))]
+    if forecast:
+        # The forecast's answer can give a part away, so it waits until all have been tried.
+        after = (
+            f"IF(MIN({','.join(tried)})={_BLANK},{stock['forecast_made']},{page.hide(expected)})"
+        )
+        text = f"IF(LEN(TRIM({address(row, 1)}))=0,{stock['forecast_first']},{after})"
+        nudge = templates.words("workbooks")("comments.forecast_first")
+        page.put(row, page.last, Formula(text, nudge), _COMMENT)
+
+
+def _add_part(
+    page: Page, question: Question, index: int, templates: Templates, stock: dict[str, str]
+) -> str:
+    """Returns the address of the verdict, a number from `_BLANK` on."""
+    part, words = question.parts[index], templates.words("workbooks")
+    reply = reader(page, address(page.row, page.answer), part, words("and"))
+    tests = [
+        (reply.blank, _BLANK),
+        (reply.unreadable, _UNREADABLE),
+        (reply.matches(part.answer), _RIGHT),
+    ]
+    diagnoses: list[str] = []
+    for answer, causes in question.wrong_answers(index)[:_MOST_DIAGNOSES]:
+        test = reply.matches(answer)
+        if len(test) + sum(len(each) for each, _ in tests) < _LONGEST_FORMULA:
+            likeliest = solutions.either(causes[:_MOST_CAUSES], templates)
+            diagnoses.append(words("comments.diagnosed", feedback=likeliest))
+            tests.append((test, _WRONG + len(diagnoses)))
+    nested = "".join(f"IF({test},{verdict}," for test, verdict in tests)
+    verdict = page.hide(Formula(f"{nested}{_WRONG}{')' * len(tests)}", _BLANK))
+    said = ['""', stock["right"], stock["unreadable"], stock["wrong"], *map(page.hide, diagnoses)]
+    room = max([words("comments.unreadable"), words("comments.wrong"), *diagnoses], key=len)
+    comment = Formula(f"CHOOSE({verdict}+1,{','.join(said)})", "", room)
+    row = questions.add_part(page, part, "", TYPED, (page.last, page.last, comment, _COMMENT))
+    page.put(
+        row, page.last + 1, Formula(f"IF({verdict}={_RIGHT},{literal(part.marks)},0)", 0), TEXT
+    )
+    return verdict
+
+
+def _add_score(page: Page, paper: Paper, templates: Templates) -> None:
+    """Each part's marks so far are in the hidden column beside its comment."""
+    earned = f"SUM({address(1, page.last + 1)}:{address(page.row, page.last + 1)})"
+    phrase = templates.words("workbooks")("score", score="{score}", total=exact(paper.marks))
+    text = f'SUBSTITUTE({literal(phrase)},"{{score}}",ROUND({earned},4))'
+    page.put(0, page.last, Formula(text, phrase.replace("{score}", "0")), _SCORE)
+
+
+def _colour_comments(page: Page) -> None:
+    for sign, colour in ((TICK, books.GREEN), (CROSS, books.RED)):
+        rule = {
+            "type": "formula",
+            "criteria": f'=LEFT({address(0, page.last)},1)="{sign}"',
+            "format": page.book.workbook.add_format({"font_color": colour}),
+        }
+        page.sheet.conditional_format(0, page.last, page.row, page.last, rule)
