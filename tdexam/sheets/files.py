@@ -100,17 +100,19 @@ def _read_workbook(name: str, data: bytes) -> list[Sheet]:
 
 def _zipped(data: bytes) -> Iterable[tuple[str, Iterable[Located]]]:
     from tdexam.sheets.archive import open_archive
-    from tdexam.sheets.ods import ods_sheets
-    from tdexam.sheets.xlsx import xlsx_sheets
 
     archive = open_archive(data)
     parts = archive.namelist()
     if "_rels/.rels" in parts and any(p.startswith("xl/") and p.endswith(".xml") for p in parts):
         if "xl/workbook.bin" not in parts:
-            return xlsx_sheets(archive)
+            from tdexam.sheets.xlsx import xlsx_sheets
+
+            return xlsx_sheets(data)
     elif "mimetype" in parts and b"opendocument.spreadsheet" in archive.read("mimetype"):
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise TdexamError(_LOCKED)
+        from tdexam.sheets.ods import ods_sheets
+
         return ods_sheets(archive)
     raise TdexamError(_FOREIGN)
 

@@ -1,4 +1,8 @@
-"""The cells of an .ods workbook, keeping the zeros that a number is shown with."""
+"""The cells of an .ods workbook, keeping the zeros that a number is shown with.
+
+This is read here because calamine drops those zeros, which would change a student's id, and
+aborts the whole process on one far cell.
+"""
 
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
