@@ -166,7 +166,10 @@ class Card(NamedTuple):
 
 
 class Paper(NamedTuple):
-    """`file` is a safe file name without its ending. With `version`, `student` is a letter."""
+    """`file` is a safe file name without its ending. With `version`, `student` is a letter.
+
+    `walkthrough` is a worked episode. Its parts are a return, a target, an error and a new value.
+    """
 
     student: str
     name: str
@@ -175,6 +178,7 @@ class Paper(NamedTuple):
     title: str
     questions: tuple[Question, ...]
     version: bool = False
+    walkthrough: Question | None = None
 
     @property
     def marks(self) -> Fraction:

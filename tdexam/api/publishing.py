@@ -17,7 +17,7 @@ _WRITERS = {
     "xlsx": ("workbooks", Needs()),
     "md": ("markdown", Needs()),
     "pdf": ("pdf", Needs(figures=True)),
-    "html": ("page", Needs(figures=True, every_slip=True, spares=3)),
+    "html": ("page", Needs(figures=True, every_slip=True, spares=3, walkthrough=True)),
     "anki": ("anki", Needs(figures=True)),
     "moodle": ("moodle", Needs(figures=True, every_slip=True)),
     "canvas": ("canvas", Needs(figures=True)),

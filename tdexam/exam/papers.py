@@ -8,6 +8,7 @@ from tdexam.exam.questions import question
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record
 from tdexam.exam.symbols import Symbols
 from tdexam.exam.variants import Variant
+from tdexam.exam.walkthrough import draw_walkthrough
 from tdexam.paper import Card, Paper, Question
 from tdexam.templates import Templates
 
@@ -18,6 +19,7 @@ class Needs(NamedTuple):
     figures: bool = False
     every_slip: bool = False
     spares: int = 0
+    walkthrough: bool = False
 
 
 class Printer:
@@ -45,7 +47,18 @@ class Printer:
                 questions[each].append(made)
         who = (issued["student"], issued["name"], issued["code"], issued["file"])
         title, versions = self._record["title"], self._record["versions"]
-        return {each: Paper(*who, title, tuple(questions[each]), versions) for each in needs}
+        return {
+            each: Paper(
+                *who, title, tuple(questions[each]), versions, self._walkthrough(issued, each)
+            )
+            for each in needs
+        }
+
+    def _walkthrough(self, issued: IssuedPaper, needs: Needs) -> Question | None:
+        if not needs.walkthrough:
+            return None
+        variant = draw_walkthrough(self.bank.bank, issued["code"])
+        return self.question(variant, 0, Needs(figures=True))
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
         worded = question(variant, number, self.symbols, needs.every_slip)
