@@ -82,6 +82,13 @@ class Sketch:
         if label and not self.place(label, spots, size, colour, bold):
             raise Crowded
 
+    def caption(self, *lines: Text) -> None:
+        """Small print, centred under everything so far."""
+        left, _, right, bottom = self._bounds()
+        for number, line in enumerate(lines):
+            spot = ((left + right) / 2, bottom + 17 + 19 * number, MIDDLE)
+            self.write(line, spot, size=SMALL, colour=GREY)
+
     def path(
         self,
         route: str,
@@ -140,6 +147,12 @@ class Sketch:
         )
         self.path(route, (x1, y, x2, y - rise), colour, 1.6 if dash else 1.3, dash)
         self.head(x2, y, lean * 1.25, pull, colour)
+        # Its two flanks and its crown.
+        for one, other in ((x1, x1 + lean * 0.7), (x2, x2 - lean * 0.7)):
+            near, far = sorted((y, y - rise * 0.6))
+            self.reserve(min(one, other), near, max(one, other), far)
+        low, high = sorted((y - rise * 0.6, y - rise))
+        self.reserve(min(x1, x2) + abs(lean) * 0.7, low, max(x1, x2) - abs(lean) * 0.7, high)
 
     def box(
         self,
@@ -171,11 +184,15 @@ class Sketch:
         r = radius
         self.path(f"M{x - r:.1f} {y:.1f}l{r} -{r} {r} {r} -{r} {r}z", None, colour, 1.6, "", fill)
 
-    def finish(self, alt: str) -> Figure:
+    def _bounds(self) -> tuple[int, int, int, int]:
         x1, y1, x2, y2 = zip(*self._taken, *self._covered, strict=True)
         xs, ys = x1 + x2, y1 + y2
-        left, top = floor(min(xs)) - _MARGIN, floor(min(ys)) - _MARGIN
-        width, height = ceil(max(xs)) + _MARGIN - left, ceil(max(ys)) + _MARGIN - top
+        return floor(min(xs)), floor(min(ys)), ceil(max(xs)), ceil(max(ys))
+
+    def finish(self, alt: str) -> Figure:
+        left, top, right, bottom = self._bounds()
+        left, top = left - _MARGIN, top - _MARGIN
+        width, height = right + _MARGIN - left, bottom + _MARGIN - top
         if width > WIDEST or height > TALLEST:
             raise Crowded
         size = f'width="{width}" height="{height}"'

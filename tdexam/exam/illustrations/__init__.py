@@ -1,0 +1,60 @@
+"""Chooses the figures for a question and its solution, and hands them the variant's numbers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from tdexam.errors import TdexamError
+from tdexam.exam.illustrations import grids, models, returns, updates
+from tdexam.exam.illustrations.scene import Scene
+from tdexam.exam.stories import Story
+from tdexam.exam.symbols import Symbols
+from tdexam.exam.variants import Variant
+from tdexam.figures.lettering import Lettering
+from tdexam.figures.sketch import Crowded
+from tdexam.paper import Figure, Question
+from tdexam.templates import Templates
+
+_MOST = 2
+# Each draws its figure, or returns None where it has nothing to teach. The first that draws one
+# gives a solution its overview; the close-ups fill the room that is left.
+_OVERVIEWS = (
+    updates.eligibility,
+    returns.averaged,
+    returns.blended,
+    returns.outcomes,
+    grids.solved_grid,
+    returns.fading,
+    models.solved_model,
+    updates.two_step_sizes,
+    updates.flowing_back,
+)
+_CLOSE_UPS = (updates.one_update, updates.one_update_again, returns.fading)
+
+
+def illustrate(
+    question: Question, variant: Variant, symbols: Symbols, templates: Templates
+) -> Question:
+    if variant.trace.runs.main.method is None:
+        return question
+    story = Story(variant, symbols)
+    lettering = Lettering(templates.words("figures"), max(ask.decimals for ask in variant.secrets))
+    scene = Scene(story, lettering)
+    overview = tuple(islice(_drawn(partial(each, scene) for each in _OVERVIEWS), 1))
+    close_ups = (
+        f for f in _drawn(partial(each, scene) for each in _CLOSE_UPS) if f not in overview
+    )
+    figures = (*overview, *islice(close_ups, _MOST - len(overview)))
+    return question._replace(
+        figures=tuple(_drawn([partial(models.as_stated, story, lettering)])),
+        solution=question.solution._replace(figures=figures),
+    )
+
+
+def _drawn(attempts: Iterable[Callable[[], Figure | None]]) -> Iterator[Figure]:
+    for attempt in attempts:
+        # A figure can want a value that no part needs, and that the bank does not define.
+        with suppress(Crowded, TdexamError):
+            if figure := attempt():
+                yield figure

@@ -1,0 +1,116 @@
+"""State diagrams: of what a question states, and of a solved model."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from tdexam.core.methods import METHODS
+from tdexam.core.scenario import END, Move
+from tdexam.exam.illustrations.scene import Scene, state_of
+from tdexam.exam.stories import Story
+from tdexam.figures.chain import Route, episodes
+from tdexam.figures.diagram import Edge, state_diagram
+from tdexam.figures.lettering import Lettering
+from tdexam.notation.expressions import Expr
+from tdexam.notation.text import Text, prose
+from tdexam.paper import Figure
+
+_LONGEST_EPISODE, _MOST_EPISODES, _MOST_MOVES = 5, 4, 40
+
+
+def as_stated(story: Story, lettering: Lettering) -> Figure | None:
+    """The question's own figure. It is given no Scene, and redraws only what is printed.
+
+    An episode that is told in words gets none, since finding its rewards may be the task. Nor
+    does a grid, which the question has as a table.
+    """
+    problem, work, walker = story.problem, story.trace.runs.main.work, story.problem.walker
+    told = {block for block in (*problem.story, *story.coverage.blocks) if isinstance(block, str)}
+    if (problem.world and problem.world.kind == "grid") or not 1 < len(work.moves) <= _MOST_MOVES:
+        return None
+    if "episode" not in told:
+        if "world" not in told or work.episodes or problem.row.get("episode"):
+            return None
+        return _diagram(story, lettering, story.show, {}, [])
+    if any(
+        work.quantities.get(("reward", k + 1)) in story.coverage.secret
+        for k in range(len(work.moves))
+    ):
+        return None
+    if not work.episodes:
+        return _diagram(story, lettering, story.show, {}, [])
+    seen = [each for each in work.episodes if each[0].k <= len(work.moves)]
+    # Drawn episodes are judged by the longest possible, so that no paper lacks what others have.
+    longest = walker.longest if walker else max(map(len, seen))
+    count = walker.episodes if walker else len(seen)
+    if not 1 < longest <= _LONGEST_EPISODE or count > _MOST_EPISODES:
+        return None
+    routes = [
+        Route(
+            [state_of(story, n) for n in (each[0].move.state, *(line.move.to for line in each))],
+            [story.show(line.move.reward) for line in each],
+            [prose(story.symbols.say(line.move.action or "")) for line in each],
+        )
+        for each in seen
+    ]
+    return episodes(routes, lettering)
+
+
+def solved_model(scene: Scene) -> Figure | None:
+    work, lettering, world = scene.work, scene.lettering, scene.story.problem.world
+    is_planned = METHODS[scene.method or ""].reads == "model" or scene.method == "batch TD"
+    if not is_planned or not work.table or len(work.moves) > _MOST_MOVES:
+        return None
+    if world and world.kind == "grid":
+        return None
+    values = {e[1]: lettering.number(scene[step]) for e, step in work.table.items() if e[0] == "V"}
+    sweeps = len(work.after_episode)
+    caption = scene.words.text("diagram.swept" if sweeps else "diagram.values", number=sweeps)
+
+    def show(expr: Expr) -> Text:
+        return lettering.number(scene.trace[expr])
+
+    return _diagram(scene.story, lettering, show, values, [caption])
+
+
+def _diagram(
+    story: Story,
+    lettering: Lettering,
+    show: Callable[[Expr], Text],
+    values: Mapping[str, Text],
+    captions: list[Text],
+) -> Figure:
+    work, world, words = story.trace.runs.main.work, story.problem.world, lettering.words
+    moves: Sequence[Move] = work.moves
+    if world and not work.episodes and not story.problem.row.get("episode"):
+        # A world states some of its chances and leaves the rest to be worked out.
+        names = [*([END] if world.kind == "walk" else []), *world.states, END]
+        edges = []
+        for index, move in enumerate(moves):
+            off_left = world.kind == "walk" and index == 0
+            end = len(names) - 1 if move.to == END and not off_left else names.index(move.to)
+            edges.append(Edge(names.index(move.state), end, (show(move.reward),)))
+        captions = [words.text("diagram.rewards"), *captions]
+    else:
+        met = dict.fromkeys([*(move.state for move in moves), *(move.to for move in moves)])
+        names = sorted(met, key=work.terminal.__contains__)
+        # Observed lines that repeat are one edge, with its count in place of a chance.
+        visits, alike = Counter(move.state for move in moves), Counter[Edge]()
+        edges = []
+        for move in moves:
+            notes = [prose(story.symbols.say(move.action))] if move.action else []
+            notes += [words.text("diagram.chance", chance=show(move.chance))] if move.chance else []
+            notes.append(words.text("diagram.reward", reward=show(move.reward)))
+            edges.append(Edge(names.index(move.state), names.index(move.to), tuple(notes)))
+        if work.episodes:
+            alike.update(edges)
+            edges = [
+                edge._replace(
+                    notes=(
+                        words.text("diagram.count", count=n, total=visits[names[edge.start]]),
+                        *edge.notes,
+                    )
+                )
+                for edge, n in alike.items()
+            ]
+    states = [state_of(story, name, values.get(name, ())) for name in names]
+    return state_diagram(states, edges, lettering, captions)

@@ -1,0 +1,86 @@
+"""A solved variant, and which of its steps a picture should be about."""
+
+from typing import NamedTuple
+
+from tdexam.core.steps import Step, Symbol, needed_for
+from tdexam.core.work import Entry, Episode, Line, Work
+from tdexam.exam import prompts
+from tdexam.exam.stories import Story
+from tdexam.figures.lettering import Lettering
+from tdexam.figures.states import State
+from tdexam.notation.expressions import Expr
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.text import Text, prose
+
+
+class Focus(NamedTuple):
+    """It holds for every variant that shares a plan."""
+
+    # Every step that the answers rest on.
+    needed: frozenset[Expr]
+    # For each run whose updates are asked about, the line that its last such part ends on.
+    lines: dict[str, Line]
+
+
+def _focus(story: Story) -> Focus:
+    variant, runs = story.variant, story.trace.runs
+    goals: list[Expr] = [
+        runs.goal(clue).expr for ref in story.problem.unknowns for clue in variant.clues(ref.key)
+    ]
+    goals += [runs.step(ask.expr) for ask in variant.secrets]
+    # A step that a what-if shares with the main run counts as the main run's.
+    owners: dict[Expr, tuple[str, Line]] = {}
+    for name, run in reversed(runs.by_name.items()):
+        for episode in run.work.episodes:
+            for line in episode:
+                for quantity in ("target", "delta", "new"):
+                    step = run.work.quantities.get((quantity, line.k))
+                    if step and ("delta", line.k) in run.work.quantities:
+                        owners[step] = (name, line)
+    lines: dict[str, Line] = {}
+    for goal in goals:
+        if found := [owners[step] for step in needed_for([goal]) if step in owners]:
+            lines[found[-1][0]] = found[-1][1]
+    return Focus(frozenset(needed_for(goals)), lines)
+
+
+def state_of(story: Story, name: str, value: Text = ()) -> State:
+    is_terminal = name in story.trace.runs.main.work.terminal
+    return State(prose(story.symbols.say(name)), is_terminal, () if is_terminal else value)
+
+
+class Scene:
+    def __init__(self, story: Story, lettering: Lettering) -> None:
+        self.story, self.lettering, self.words = story, lettering, lettering.words
+        self.trace, self.runs = story.trace, story.trace.runs
+        self.method, self.work = self.runs.main.method, self.runs.main.work
+        self.needed, self.lines = self.runs.notes.keep("figure focus", lambda: _focus(story))
+        # The what-if that is asked about last, if any is.
+        self.rerun = next((name for name in reversed(self.lines) if name), None)
+
+    def __getitem__(self, expr: Expr) -> Fraction:
+        known = self.trace.values.get(expr)
+        value: Fraction = self.trace[expr] if known is None else known
+        return value
+
+    def symbol(self, step: Expr) -> Text:
+        assert isinstance(step, Step)
+        return (self.story.symbols.step(step),)
+
+    def named(self, entry: Entry) -> Text:
+        return (self.story.symbols.symbol(Symbol(entry[0], entry[1:])),)
+
+    def episode_of(self, k: int) -> Episode:
+        return next(episode for episode in self.work.episodes if episode[-1].k >= k)
+
+    def changes(self, run: str) -> Text:
+        """A caption that says what a what-if changes."""
+        return self.words.text("rerun", changes=prompts.commas(prompts.what_if(self.story, run)))
+
+
+def old_value(work: Work, line: Line) -> Expr:
+    """The estimate that a line's error is measured from."""
+    delta = work.quantities["delta", line.k]
+    assert isinstance(delta, Step)
+    old: Expr = delta.names["old"]
+    return old

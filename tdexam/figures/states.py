@@ -1,0 +1,45 @@
+"""States as they are drawn in chains and diagrams: round, or square and grey if terminal."""
+
+from typing import NamedTuple
+
+from tdexam.figures.sketch import (
+    BLUE,
+    INK,
+    MIDDLE,
+    PALE_GREY,
+    SMALL,
+    WHITE,
+    Sketch,
+    width_of,
+)
+from tdexam.notation.text import Text
+
+HEIGHT = 36
+_TALL = 50
+
+
+class State(NamedTuple):
+    """`value` is written inside, under the name."""
+
+    name: Text
+    terminal: bool = False
+    value: Text = ()
+
+    @property
+    def width(self) -> float:
+        inside = max(width_of(self.name), width_of(self.value, SMALL, bold=True))
+        return max(self.height, inside + (10 if self.terminal else 18))
+
+    @property
+    def height(self) -> int:
+        return _TALL if self.value else HEIGHT
+
+
+def draw_state(sketch: Sketch, state: State, x: float, y: float) -> None:
+    width, height = state.width, state.height
+    left, top = x - width / 2, y - height / 2
+    fill, corner = (PALE_GREY, 0) if state.terminal else (WHITE, height / 2)
+    sketch.box(left, top, width, height, fill, INK, corner)
+    sketch.write(state.name, (x, y - 9 if state.value else y, MIDDLE))
+    sketch.write(state.value, (x, y + 10, MIDDLE), size=SMALL, colour=BLUE, bold=True)
+    sketch.reserve(left, top, left + width, top + height)
