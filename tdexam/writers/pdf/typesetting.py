@@ -1,0 +1,125 @@
+"""Runs Typst on a template and its data."""
+
+import json
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from tdexam.data import bundled
+from tdexam.errors import Place, TdexamError
+from tdexam.templates import Templates, bundled_names
+
+if TYPE_CHECKING:
+    from typst import Compiler, TypstError
+
+_NO_GLYPH = re.compile(r'the text `"(.*?)"` could not be displayed', re.DOTALL)
+_ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
+_LOCATION = re.compile(r"([\w-]+\.typ):(\d+):\d+")
+# Control characters as JSON writes them, and the rest of them. No font draws one.
+_CONTROL = re.compile(r"(\\\\)|\\u00[01][0-9a-f]|\\[bf]|[\x7f-\x9f]")
+_EMPTY_RUNS = 2
+# Text that was found to need a system font.
+_beyond_bundled: set[str] = set()
+
+
+class MissingFont(Exception):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.text = text
+
+
+@cache
+def _compiler(system_fonts: bool) -> "Compiler":
+    import typst
+
+    # A template can read files under the root, so that is not the teacher's own folder.
+    return typst.Compiler(root=bundled("templates"), font_paths=typst.Fonts(system_fonts))
+
+
+@cache
+def _names() -> list[str]:
+    return [name for name in bundled_names() if name.endswith(".typ")]
+
+
+def _compile(files: dict[str, bytes], system_fonts: bool) -> bytes:
+    import typst
+
+    try:
+        # Only under PDF/A does Typst report a missing glyph; otherwise it prints a box.
+        pdf = _compiler(system_fonts).compile(files, pdf_standards="a-2b", timestamp=0)
+    except typst.TypstError as error:
+        if found := _NO_GLYPH.search(error.message):
+            raise MissingFont(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1])) from None
+        raise
+    # Typst keeps what its last ten runs laid out. Empty runs cut that to one paper and its
+    # solutions, which is all that the next paper can use, and halve the memory.
+    for _ in range(_EMPTY_RUNS):
+        _compiler(system_fonts).compile(b"", format="svg")
+    assert isinstance(pdf, bytes)
+    return pdf
+
+
+def _with_fonts(files: dict[str, bytes], text: str) -> bytes:
+    if not any(known in text for known in _beyond_bundled):
+        try:
+            return _compile(files, system_fonts=False)
+        except MissingFont as missing:
+            _beyond_bundled.add(missing.text)
+    return _compile(files, system_fonts=True)
+
+
+def typeset(name: str, data: dict[str, Any], templates: Templates) -> bytes:
+    """Raises MissingFont where no installed font has some character."""
+    import typst
+
+    text = _CONTROL.sub(lambda found: found[1] or " ", json.dumps(data, ensure_ascii=False))
+    files = {each: templates.source(each).encode() for each in _names()}
+    files |= {"main.typ": f'#include "{name}"'.encode(), "data.json": text.encode()}
+    try:
+        return _with_fonts(files, text)
+    except typst.TypstError as error:
+        raise _located(error, name, templates) from None
+
+
+def _located(error: "TypstError", name: str, templates: Templates) -> TdexamError:
+    places = [Place(file, line=int(line)) for file, line in _LOCATION.findall(error.diagnostic)]
+    changed = [file for file in templates.overrides if file.endswith(".typ")]
+    places = [place for place in places if place.file in changed] + [*map(Place, changed), *places]
+    return TdexamError(
+        f"the template fails: {error.message.rstrip('.')}. "
+        "Compare it with the bundled template (`tdexam templates DIR` writes them).",
+        places[0] if places else Place(name),
+    )
+
+
+@lru_cache(maxsize=4096)
+def can_print(character: str) -> bool:
+    if character.isascii():
+        return True
+    page = b'#set document(date: auto)\n#read("character.txt")'
+    try:
+        _with_fonts({"main.typ": page, "character.txt": character.encode()}, character)
+    except MissingFont:
+        return False
+    return True
+
+
+def font_advice(text: str) -> str:
+    """Names the character and its script, and a free font that has it."""
+    character = next((each for each in text if not can_print(each)), text[0])
+    name = unicodedata.name(character, "")
+    script = name.partition(" ")[0].partition("-")[0].title()
+    if script in ("Cjk", "Hiragana", "Katakana", "Hangul", "Bopomofo", "Ideographic"):
+        font = "Noto Sans CJK"
+    elif unicodedata.category(character)[0] in "LM":
+        font = f"Noto Sans {script}"
+    else:
+        font = "Noto Sans Symbols or Noto Emoji"
+    described = f"U+{ord(character):04X} {name}".strip()
+    if not name:
+        return f"no font has the character {described}. Remove it."
+    return (
+        f'no installed font has "{character}" ({described}). '
+        f"Install one that does, such as {font}, and run the command again."
+    )

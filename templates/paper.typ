@@ -1,0 +1,63 @@
+// The paper that a student writes on. Its data holds no answer.
+
+#import "math.typ": say
+#import "page.typ": aside, bold, masthead, piece, question-heading, read-data, sheet, slanted, soft, tint
+#import "question.typ": prompt, story
+
+#let line-of-working = 6.5mm
+
+#let field(label, value) = (
+  aside(label),
+  if value == "" { box(width: 100%, height: 1.3em, stroke: (bottom: 0.5pt)) } else { bold(value) },
+)
+
+#let answer-row(part) = grid(
+  columns: (2.6em, 1fr, 46mm),
+  column-gutter: (0pt, 1.2em),
+  inset: (x, _) => if x < 2 { (top: 3mm) } else { 0pt },
+  bold(part.label),
+  prompt(part),
+  {
+    block(width: 100%, height: 8.5mm, stroke: 0.6pt, inset: 3pt, below: 3.5pt, {
+      text(size: 7.5pt, fill: soft, part.label)
+    })
+    set par(leading: 0.4em)
+    align(right, text(size: 8pt, fill: soft, part.hint))
+  },
+)
+
+// Each piece sticks to the next, so a question stays on one page unless it is taller than that.
+#let ask(question, words) = {
+  question-heading(question.heading, question.marks)
+  story(question, keep: true)
+  for part in question.parts { piece(answer-row(part), large: part.large, keep: true, spacing: 0.6em) }
+  let room = question.lines * line-of-working
+  block(breakable: false, spacing: 0.3em, height: room + 4mm, if room > 0pt { aside(slanted(words.working)) })
+  // What is left of a page is shared out as more room.
+  v(calc.max(question.lines, 0.2) * 1fr)
+}
+
+#let data = read-data()
+#let words = data.words
+#show: sheet.with(data, data.title)
+
+#masthead(data.title, {
+  if data.version != "" [#words.version #data.version #h(0.4em)·#h(0.4em) ]
+  [#data.count #h(0.4em)·#h(0.4em) #words.total #data.marks]
+})
+
+#grid(
+  columns: (auto, 1fr, auto, 42mm),
+  column-gutter: (0.8em, 2em, 0.8em),
+  row-gutter: 1em,
+  align: bottom,
+  ..field(words.name, data.name),
+  ..field(words.student, data.student),
+  [], [], ..field(words.code, data.code),
+)
+
+#block(width: 100%, fill: tint, inset: 0.9em, above: 1.2em, say(data.instructions))
+
+#for question in data.questions { ask(question, words) }
+
+#place(bottom + center, dy: 4mm, aside(slanted(words.end)))

@@ -1,0 +1,122 @@
+// A question as the student sees it: story, tables, figures and parts.
+
+#import "math.typ": say
+#import "page.typ": aside, bold, piece, soft, tint
+
+// A wide table is cut into several, each of which repeats the first column.
+#let in-slices(table, most, draw) = {
+  for slice in range(1, calc.max(table.header.len(), 2), step: most) {
+    let cut(row) = (row.first(), ..row.slice(slice, calc.min(slice + most, row.len())))
+    align(center, draw(cut(table.header), table.rows.map(cut)))
+  }
+}
+
+#let ruled(header, cells, ..options) = table(
+  columns: header.len(),
+  align: center + horizon,
+  inset: (x: 0.8em, y: 0.42em),
+  stroke: none,
+  ..options,
+  table.hline(stroke: 0.7pt),
+  table.header(..header),
+  table.hline(stroke: 0.4pt),
+  ..cells,
+  table.hline(stroke: 0.7pt),
+)
+
+#let data-table(data, ..options) = in-slices(data, 8, (header, rows) => {
+  ruled(header.map(say), rows.map(row => row.map(say)).join(default: ()), ..options)
+})
+
+#let world(data) = {
+  let across = data.header.len() - 1
+  let side = calc.min(14mm, 150mm / across)
+  let square(cell) = table.cell(
+    stroke: 0.5pt,
+    fill: if cell == none { luma(60) },
+    if cell != none { text(size: calc.min(9.5pt, side / 3.6), say(cell)) },
+  )
+  align(center, table(
+    columns: (auto, ..(side,) * across),
+    rows: (auto, calc.min(side, 11.5mm)),
+    align: center + horizon,
+    inset: (x, y) => if x == 0 or y == 0 { 4pt } else { 1pt },
+    stroke: none,
+    table.header(..data.header.map(cell => aside(say(cell)))),
+    ..data.rows.map(((number, ..cells)) => (aside(say(number)), ..cells.map(square))).join(),
+  ))
+}
+
+#let fill-table(data) = {
+  let cell(part) = if part == none { [] } else {
+    table.cell(stroke: 0.6pt, inset: 3pt, block(width: 100%, height: 8mm, {
+      place(top + left, text(size: 7.5pt, fill: soft, part.label))
+      place(bottom + center, dy: -2pt, bold(part.answer))
+    }))
+  }
+  in-slices(data, 5, (header, rows) => table(
+    columns: (auto, ..(26mm,) * (header.len() - 1)),
+    align: (x, _) => horizon + if x == 0 { right } else { center },
+    stroke: none,
+    table.header(..header.map(say)),
+    ..rows.map(((lead, ..parts)) => (say(lead), ..parts.map(cell))).join(),
+  ))
+  align(center, block(above: 0.7em, aside(data.notes.join(linebreak()))))
+}
+
+// A figure's size is in CSS pixels. One that is wider than the text is shrunk to fit.
+#let picture(figure, keep: false) = piece(keep: keep, spacing: 1.1em, align(center, image(
+  bytes(figure.svg),
+  format: "svg",
+  alt: figure.alt,
+  width: calc.min(figure.width * 0.62pt, 160mm, 200mm * figure.width / figure.height),
+)))
+
+#let story(question, keep: false) = {
+  for each in question.story {
+    let body = if each.kind == "text" {
+      say(each.text)
+    } else if each.kind == "grid" {
+      world(each)
+    } else if each.kind == "fill" {
+      fill-table(each)
+    } else if each.kind == "working" {
+      data-table(each, align: (center + horizon, left + horizon))
+    } else {
+      data-table(each)
+    }
+    piece(body, large: each.large, keep: keep)
+  }
+  for figure in question.figures { picture(figure, keep: keep) }
+}
+
+#let prompt(part) = {
+  say(part.prompt)
+  h(0.5em, weak: true)
+  [ ]
+  aside(box("[" + part.marks + "]"))
+  if part.options.len() > 0 {
+    let across = if part.short { calc.min(part.options.len(), 4) } else { 1 }
+    block(above: 0.9em, grid(
+      columns: (auto, 1fr) * across,
+      column-gutter: 0.5em,
+      row-gutter: 0.85em,
+      ..part.options.map(((letter, option)) => ("(" + letter + ")", say(option))).join(),
+    ))
+  }
+}
+
+// The question again, above its solution.
+#let restated(question) = {
+  let pieces = question.story + question.parts
+  let large = pieces.len() + 5 * question.figures.len() > 12 or pieces.any(each => each.large)
+  block(width: 100%, fill: tint, inset: 0.9em, breakable: large, {
+    story(question)
+    for part in question.parts {
+      piece(large: part.large, spacing: 0.8em, inset: (left: 2.4em), {
+        place(dx: -2.4em, bold(part.label))
+        prompt(part)
+      })
+    }
+  })
+}
