@@ -1,0 +1,76 @@
+"""Text as HTML whose MathML wraps on a phone, and needs no math font."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from tdexam.notation.latex import mathml
+from tdexam.notation.text import Span, Text
+from tdexam.paper import Block, Figure, Table
+from tdexam.writers import html
+
+# About as many characters as fit a phone's line.
+_LONGEST = 26
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}+=]|(?<=[\d)}] )-")
+_BREAKS = {"+", "-", "=", "\\leftarrow", "\\approx"}
+_NESTING = {"{": 1, "\\left": 1, "\\begin": 1, "}": -1, "\\right": -1, "\\end": -1}
+_NAME = re.compile(r"<mi>([^<]{2,}|[^\w<])</mi>")
+_RARE_LETTER = re.compile("<mi[^>]*>([\U0001d400-\U0001d7ff]+)</mi>")
+_PRIMED = re.compile(r"<msup>(<mi>[^<]*</mi>)<mo[^>]*>([′″]+)</mo></msup>")
+_LAST_FORMULA = re.compile(r"(<math>(?:(?!<math>).)*?</math>[.,;:?)]+)")
+
+
+@lru_cache(maxsize=8192)
+def inline(text: Text) -> Markup:
+    return Markup(_glued(html.inline(text, _span)))
+
+
+def block(content: Block) -> Markup:
+    """A wide table scrolls by itself, so that the page does not."""
+    if isinstance(content, Table):
+        return Markup(f'<div class="wide">{html.block(content, _span)}</div>')
+    return Markup(f"<p>{inline(content)}</p>")
+
+
+def figure(drawn: Figure) -> Markup:
+    return Markup(f"<figure>{drawn.svg}</figure>")
+
+
+def _glued(markup: str) -> str:
+    """A browser would start a line with the full stop that follows a formula."""
+    return _LAST_FORMULA.sub(r'<span class="whole">\1</span>', markup)
+
+
+@lru_cache(maxsize=8192)
+def _span(span: Span) -> str:
+    if span.tex is None:
+        return html.with_mathml(span)
+    return "".join(map(_formula, _pieces(span.tex) if len(span.text) > _LONGEST else [span.tex]))
+
+
+def _pieces(tex: str) -> list[str]:
+    """Browsers do not wrap a formula, so a long one is cut after its outer operators."""
+    if "\\over" in re.findall(r"\\[a-zA-Z]+", tex):
+        return [tex]
+    pieces, start, depth = [], 0, 0
+    for token in _TOKEN.finditer(tex):
+        depth += _NESTING.get(token[0], 0)
+        is_whole = tex[: token.start()].rstrip().endswith(("^", "_", "=", "(", "\\not"))
+        carries_script = tex[token.end() :].lstrip().startswith(("^", "_"))
+        if depth == 0 and token[0] in _BREAKS and not is_whole and not carries_script:
+            pieces.append(tex[start : token.end()] + " {}")
+            start = token.end()
+    return [*pieces, tex[start:]]
+
+
+@lru_cache(maxsize=8192)
+def _formula(tex: str) -> str:
+    """The style sheet slants letters itself: math italics and 𝔼 are in math fonts alone."""
+    markup = _NAME.sub(r'<mi mathvariant="normal">\1</mi>', mathml(tex))
+    # A text font's prime is already raised.
+    markup = _PRIMED.sub(r"<mrow>\1<mtext>\2</mtext></mrow>", markup)
+    return _RARE_LETTER.sub(
+        lambda found: f'<mi class="bold">{unicodedata.normalize("NFKC", found[1])}</mi>', markup
+    )
