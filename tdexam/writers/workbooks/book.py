@@ -85,9 +85,10 @@ class Book:
         self._formats: dict[Style, Format] = {}
 
     def format(self, style: Style) -> Format:
-        if style not in self._formats:
-            self._formats[style] = self.workbook.add_format(style.properties)
-        return self._formats[style]
+        made = self._formats.get(style)
+        if made is None:
+            made = self._formats[style] = self.workbook.add_format(style.properties)
+        return made
 
     def add_sheet(self, name: str) -> Worksheet:
         """A sheet with as much of this name as Excel allows, or else a numbered one."""
@@ -154,17 +155,20 @@ def _pixels(word: str) -> int:
 
 @cache
 def _scale(style: Style) -> float:
-    """Printers and other programs set text a little wider than Excel's screen does."""
     size: int = style.properties.get("font_size", _USUAL_SIZE)
-    return size / _USUAL_SIZE * (1.08 if style.properties.get("bold") else 1.04)
+    return size / _USUAL_SIZE * (1.05 if style.properties.get("bold") else 1)
+
+
+def _margins(style: Style) -> int:
+    indent: int = style.properties.get("indent", 0)
+    return 7 + 9 * indent
 
 
 def width(text: str, style: Style = TEXT) -> int:
     """The pixels of a column that holds the text without wrapping it."""
-    return ceil(max(map(_pixels, text.split("\n"))) * _scale(style)) + 8
+    return ceil(max(map(_pixels, text.split("\n"))) * _scale(style)) + _margins(style) + 1
 
 
-@lru_cache(maxsize=4096)
 def height(text: str, pixels: int, style: Style = TEXT) -> float:
     """The points of a row that holds the text, wrapped in a cell this wide.
 
@@ -172,7 +176,7 @@ def height(text: str, pixels: int, style: Style = TEXT) -> float:
     """
     if not style.properties.get("text_wrap"):
         return 0
-    room = max(8, (pixels - 7 - 9 * style.properties.get("indent", 0)) / _scale(style))
+    room = max(8, (pixels - _margins(style)) / _scale(style))
     lines = 0
     for paragraph in text.split("\n"):
         lines, used = lines + 1, -3.0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from io import BytesIO
 from itertools import accumulate
 from math import ceil
@@ -17,7 +18,7 @@ from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Book
 # Widths are in pixels, and heights in points.
 _LABEL, _BODY, _ANSWER, _MARKS = 40, 480, 116, 44
 _FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
-_LINE, _GAP, _SQUARE = 18, 6, 30
+_LINE, _GAP, _SQUARE = 20, 6, 30
 # Inside the margins, in points, with a little to spare.
 _PRINTED = {"a4": (516, 730), "letter": (533, 680)}
 # A figure's lettering is a little larger than a cell's.
@@ -84,21 +85,39 @@ class Page:
         """How many body columns make this width."""
         return ceil(pixels / self._column)
 
+    def fits(self, cell: Cell) -> bool:
+        """Whether the cell's text takes one line."""
+        first, last, content, style = cell
+        text = content.room if isinstance(content, Formula) else content
+        return _fitted(text, self._edges[last + 1] - self._edges[first], style)[2] <= _LINE
+
     def add(self, *cells: Cell, least: float = _LINE, padding: int = 0) -> int:
         """Fill the next row, tall enough for its text, and return its number."""
-        row, tall, edges = len(self._heights), least, self._edges
+        row, tall, edges = len(self._heights), least - padding, self._edges
+        merged = []
         for first, last, content, style in cells:
-            if content and not isinstance(content, float):
-                pixels = edges[last + 1] - edges[first]
-                tall = max(tall, books.height(_shown(content), pixels, style) + padding)
-        rows = ceil(tall / TALLEST_ROW)
+            text = content.room if type(content) is Formula else content
+            string, flowing, needed = _fitted(text, edges[last + 1] - edges[first], style)
+            if needed > tall:
+                tall = needed
+            if flowing and last > first:
+                style, first = flowing, last if style.properties.get("align") == "right" else first
+            elif last > first or needed > TALLEST_ROW:
+                merged.append(
+                    (first, last, string if string and text is content else content, style)
+                )
+                continue
+            if string and text is content:
+                self.sheet.write_string(row, first, string, self.book.format(style))
+            else:
+                self.put(row, first, content, style)
+        rows = ceil((tall + padding) / TALLEST_ROW)
         for _ in range(rows):
-            self.gap(tall / rows)
-        for first, last, content, style in cells:
-            if last > first or rows > 1:
-                # Only a border needs the style in every cell of the range.
-                around = self.book.format(style) if "border" in style.properties else None
-                self.sheet.merge_range(row, first, row + rows - 1, last, None, around)
+            self.gap((tall + padding) / rows)
+        for first, last, content, style in merged:
+            # Only a border needs the style in every cell of the range.
+            around = self.book.format(style) if "border" in style.properties else None
+            self.sheet.merge_range(row, first, row + rows - 1, last, "", around)
             self.put(row, first, content, style)
         return row
 
@@ -132,9 +151,10 @@ class Page:
             self.sheet.write_formula(row, column, formula, self.book.format(style), value)
         self._formulas.clear()
 
-    def paragraph(self, text: Text | str, style: Style = TEXT) -> None:
-        for piece in _pieces((Span(text),) if isinstance(text, str) else text):
-            self.add((1, self.marks, piece, style), padding=2)
+    def paragraph(self, text: Text, style: Style = TEXT) -> None:
+        is_short = sum([len(span.text) for span in text]) <= _PARAGRAPH_CHARACTERS
+        for piece in filter(None, [text] if is_short else _pieces(text)):
+            self.add((1, self.marks, piece, style), padding=6)
 
     def table(self, table: Table) -> None:
         """A table too wide or too long for a page comes in pieces, each with its headings."""
@@ -222,14 +242,27 @@ class Page:
                 yield row
 
 
+@lru_cache(maxsize=8192)
 def address(row: int, column: int) -> str:
     return str(xl_rowcol_to_cell(row, column))
 
 
-def _shown(content: Text | str | Formula) -> str:
-    if isinstance(content, str):
-        return content
-    return content.room if isinstance(content, Formula) else plain(content)
+@lru_cache(maxsize=8192)
+def _fitted(text: Text | str | float, pixels: int, style: Style) -> tuple[str, Style | None, float]:
+    """The text as a string unless it needs rich runs; a style for it to flow in; and its height.
+
+    Merging is the dearest thing that XlsxWriter does. One line with no box around it needs none,
+    since it can flow over its empty neighbours.
+    """
+    if isinstance(text, float):
+        return "", None, 0
+    string = text if isinstance(text, str) else plain(text)
+    needed = books.height(string, pixels, style)
+    properties = style.properties
+    boxed = "bg_color" in properties or "border" in properties
+    flows = needed <= _LINE and not boxed and properties.get("align") != "center"
+    is_rich = not isinstance(text, str) and any(END in span.text for span in text)
+    return "" if is_rich else string, style.but(text_wrap=False) if flows else None, needed
 
 
 def _column_width(heading: Text | None, cells: Iterable[Text | None]) -> int:

@@ -37,7 +37,7 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
         page.add((1, page.marks, paper.title, books.TITLE), padding=6)
         page.sheet.freeze_panes(page.row, 0)
         if paper.name:
-            page.paragraph(paper.name, books.BOLD)
+            page.add((1, page.marks, paper.name, books.BOLD))
         page.paragraph(words.text("instructions.practice"), NOTE)
         stock = {key: page.hide(words(f"comments.{key}")) for key in _STOCK}
         for question in paper.questions:
@@ -69,11 +69,7 @@ def _add_question(
     questions.add_story(page, question)
     forecast = question.solution.forecast
     if forecast:
-        heading = templates.words("labels")("forecast")
-        page.paragraph(
-            templates.words("workbooks").text("forecast", heading=heading, question=forecast[0]),
-            books.BOLD,
-        )
+        page.paragraph((solutions.lead(templates, "forecast"), *forecast[0]), books.BOLD)
         expected = templates.words("workbooks")("comments.forecast", answer=forecast[1])
         room = Formula("", "", expected)
         row = page.add(
@@ -114,7 +110,7 @@ def _add_part(
     said = ['""', stock["right"], stock["unreadable"], stock["wrong"], *map(page.hide, diagnoses)]
     room = max([words("comments.unreadable"), words("comments.wrong"), *diagnoses], key=len)
     comment = Formula(f"CHOOSE({verdict}+1,{','.join(said)})", "", room)
-    row = questions.add_part(page, part, "", TYPED, (page.last, page.last, comment, _COMMENT))
+    row = questions.add_part(page, part, (page.last, page.last, comment, _COMMENT))
     page.put(
         row, page.last + 1, Formula(f"IF({verdict}={_RIGHT},{literal(part.marks)},0)", 0), TEXT
     )

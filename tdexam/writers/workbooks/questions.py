@@ -1,28 +1,28 @@
 """The question workbook, and the pieces of a question that the other workbooks repeat."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.text import Span, Text
 from tdexam.paper import LETTERS, Block, Paper, Part, Question, Table
 from tdexam.templates import Templates
 from tdexam.writers import Output
-from tdexam.writers.workbooks.book import BOLD, INK, NOTE, TEXT, TITLE, TYPED, Style, open_book
-from tdexam.writers.workbooks.page import Cell, Content, Page
+from tdexam.writers.workbooks.book import BOLD, INK, NOTE, TEXT, TITLE, TYPED, open_book
+from tdexam.writers.workbooks.page import Cell, Page
 
-BAND = BOLD.but(font_size=12, font_color="#FFFFFF", bg_color=INK, indent=1)
-CAPTION = NOTE.but(align="center", valign="bottom")
-CENTRED = NOTE.but(align="center")
-HINT = NOTE.but(align="right", indent=1)
 LABEL = BOLD.but(align="center")
 
-_BAND_MARKS = BAND.but(align="right", bold=False, font_size=11)
-_FIELD = NOTE.but(text_wrap=False, align="right", indent=1)
-_FILLED = BOLD.but(align="left", indent=1)
+_BAND = BOLD.but(font_size=12, font_color="#FFFFFF", bg_color=INK, indent=1)
+_BAND_MARKS = _BAND.but(align="right")
+_CAPTION = NOTE.but(align="center")
+_HINT = NOTE.but(align="right", indent=1)
+_FIELD = _HINT.but(text_wrap=False)
 _BLANK = TYPED.but(align="left", indent=1)
 _OPTION = BOLD.but(align="right", indent=1)
 _HINT_PIXELS = 120
-_PART_HEIGHT = 22
+_NEW_LINE = (Span("\n"),)
 
 
 def write_questions(path: Path, paper: Paper, output: Output) -> None:
@@ -39,9 +39,15 @@ def write_questions(path: Path, paper: Paper, output: Output) -> None:
             add_story(page, question)
             add_captions(page, templates)
             for part in question.parts:
-                add_part(page, part, "", TYPED)
+                add_part(page, part)
             page.keep_together(first)
         finish_page(page, paper, output)
+
+
+@lru_cache(maxsize=1024)
+def wording(templates: Templates, topic: str, key: str, **fields: str | int) -> str:
+    """A phrase that paper after paper repeats."""
+    return templates.words(topic)(key, **fields)
 
 
 def stories(questions: Iterable[Question]) -> Iterator[Block]:
@@ -57,6 +63,7 @@ def finish_page(page: Page, paper: Paper, output: Output) -> None:
     page.finish(output.page, left, words("footer", page="{page}", pages="{pages}"))
 
 
+@lru_cache(maxsize=256)
 def marks_text(marks: Fraction, templates: Templates) -> str:
     return templates.words("labels").counted("marks", exact(marks))
 
@@ -73,57 +80,62 @@ def add_identity(page: Page, paper: Paper, templates: Templates, blanks: bool) -
     }
     for key, value in fields.items():
         if value or blanks:
-            field = (2, page.body, value, _FILLED if value else _BLANK)
-            page.add((1, 1, labels(key), _FIELD), field, least=18 if value else _PART_HEIGHT)
+            field = (2, page.body, value, BOLD if value else _BLANK)
+            page.add((1, 1, labels(key), _FIELD), field)
 
 
 def add_heading(page: Page, question: Question, templates: Templates, title: str = "") -> int:
     """Returns the heading's row."""
-    heading = templates.words("labels")("question", number=question.number)
+    heading = wording(templates, "labels", "question", number=question.number)
     page.gap(12)
     first = page.add(
-        (0, page.body, f"{heading}  ·  {title}" if title else heading, BAND),
+        (0, page.body, f"{heading}  ·  {title}" if title else heading, _BAND),
         (page.answer, page.marks, marks_text(question.marks, templates), _BAND_MARKS),
-        least=21,
     )
     page.keep_together(first, 4)
     return first
 
 
 def add_story(page: Page, question: Question) -> None:
-    page.gap(3)
+    """Paragraphs that follow each other share a cell."""
+    text: Text = ()
     for block in question.story:
         if isinstance(block, Table):
+            page.paragraph(text)
+            text = ()
             page.keep_together(page.row - 1, len(block.rows) + 3)
             page.table(block)
         else:
-            page.paragraph(block)
+            text += _NEW_LINE + block if text else block
+    page.paragraph(text)
 
 
 def add_captions(page: Page, templates: Templates) -> None:
-    labels = templates.words("labels")
     row = page.add(
-        (page.answer, page.answer, labels("answer"), CAPTION),
-        (page.marks, page.marks, labels("marks_heading"), CAPTION),
+        (page.answer, page.answer, wording(templates, "labels", "answer"), _CAPTION),
+        (page.marks, page.marks, wording(templates, "labels", "marks_heading"), _CAPTION),
     )
     page.keep_together(row, 2)
 
 
-def add_part(page: Page, part: Part, answer: Content, style: Style, *beside: Cell) -> int:
-    """The part's row, whose number is returned, and any options under it."""
+def add_part(page: Page, part: Part, *beside: Cell) -> int:
+    """The row that a student types in, whose number is returned, and any options under it."""
     last = page.body - page.span(_HINT_PIXELS)
     row = page.add(
         (0, 0, part.label, LABEL),
         (1, last, part.prompt, TEXT),
-        (last + 1, page.body, part.hint, HINT),
-        (page.answer, page.answer, answer, style),
-        (page.marks, page.marks, float(part.marks), CENTRED),
+        (last + 1, page.body, part.hint, _HINT),
+        (page.answer, page.answer, "", TYPED),
+        (page.marks, page.marks, float(part.marks), _CAPTION),
         *beside,
-        least=_PART_HEIGHT,
         padding=2,
     )
+    add_options(page, part, row)
+    return row
+
+
+def add_options(page: Page, part: Part, row: int) -> None:
     if part.kind == "choice":
         for letter, option in zip(LETTERS, part.options, strict=False):
             page.add((1, 1, letter, _OPTION), (2, page.body, option, TEXT))
         page.keep_together(row)
-    return row

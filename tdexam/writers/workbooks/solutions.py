@@ -1,30 +1,31 @@
 """The answer workbook: worked solutions whose steps and answers are formulas over the inputs."""
 
+from functools import lru_cache
 from pathlib import Path
 
+from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction, rounded
-from tdexam.notation.text import Span, Text, plain, prose
-from tdexam.paper import Paper, Part, Question, Solution
+from tdexam.notation.text import END, Span, Text, plain, prose
+from tdexam.paper import Paper, Part, Question, Solution, Step
 from tdexam.templates import Templates
 from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions
-from tdexam.writers.workbooks.book import BOLD, BOXED, NOTE, TEXT, Style, stored, with_decimals
-from tdexam.writers.workbooks.page import Formula, Page, address
+from tdexam.writers.workbooks.book import BOLD, BOXED, NOTE, TEXT, stored, with_decimals
+from tdexam.writers.workbooks.page import Cell, Formula, Page, address
+from tdexam.writers.workbooks.questions import wording
 
 TICK, CROSS = "✓", "✗"
-SIDE_HEADING = BOLD.but(font_size=10)
 
 _ANSWER = BOXED.but(bold=True, font_color=books.GREEN, bg_color="#E8F5EC")
-_SECTION = SIDE_HEADING.but(bg_color=books.PALE)
-_SECTION_CENTRED = _SECTION.but(align="center")
+_SECTION = BOLD.but(font_size=12, valign="bottom")
 _SYMBOL = TEXT.but(align="right", indent=1)
-_VALUE = BOLD.but(align="center")
+_VALUE = questions.LABEL
 _WHY = NOTE.but(italic=True, indent=1, valign="top")
-_SMALL = TEXT.but(font_size=10)
-_WRONG = _SMALL.but(font_color=books.RED)
+_SLIP = TEXT.but(font_size=10)
 _SHOWN_DECIMALS = 5
-_FIELD_PIXELS, _REPLIES_PIXELS = 76, 150
+_BOX_PIXELS = 76
+_SECTION_HEIGHT = 26
 
 
 def write_solutions(path: Path, paper: Paper, output: Output) -> None:
@@ -52,21 +53,15 @@ def finish_solutions(page: Page, paper: Paper, output: Output) -> None:
 
 
 def add_solution(page: Page, question: Question, templates: Templates) -> None:
-    solution, labels = question.solution, templates.words("labels")
+    solution = question.solution
     title = "" if question.title == question.problem else question.title
     first = questions.add_heading(page, question, templates, title)
     questions.add_story(page, question)
     if solution.forecast:
         asked, expected = solution.forecast
-        side = page.span(_FIELD_PIXELS)
-        page.add(
-            (1, side, labels("forecast"), SIDE_HEADING),
-            (side + 1, page.marks, (*asked, Span(" "), *expected), TEXT),
-            padding=4,
-        )
-    questions.add_captions(page, templates)
+        page.paragraph((lead(templates, "forecast"), *asked, Span(" "), *expected))
     for part, formula in zip(question.parts, solution.answers, strict=True):
-        questions.add_part(page, part, *_live_answer(part, formula))
+        _add_answer(page, part, formula, templates)
     page.keep_together(first)
 
     addresses = [""] * len(solution.cells)
@@ -74,7 +69,7 @@ def add_solution(page: Page, question: Question, templates: Templates) -> None:
     _add_steps(page, question, templates, addresses)
     for note in solution.notes:
         page.paragraph(note)
-    _add_checks(page, solution, labels("verify"))
+    _add_checks(page, solution, templates)
     for figure in solution.figures:
         page.picture(figure)
     _add_slips(page, question, templates)
@@ -89,98 +84,115 @@ def _places(question: Question) -> int:
     return max(_SHOWN_DECIMALS, *(part.decimals + 2 for part in question.parts))
 
 
-def _live_answer(part: Part, formula: str) -> tuple[Formula, Style]:
-    if not isinstance(part.answer, Fraction):
-        return Formula(formula, part.show(), part.show()), _ANSWER
-    # The inner rounding lets a tie such as 0.0125 round up, though its float is just below.
-    text = f"ROUND(ROUND({formula},{part.decimals + 6}),{part.decimals})"
-    value = stored(rounded(part.answer, part.decimals))
-    return Formula(text, value), with_decimals(_ANSWER, part.decimals)
+@lru_cache(maxsize=64)
+def lead(templates: Templates, label: str) -> Span:
+    """A label as the opening words of a line."""
+    return Span(wording(templates, "workbooks", "lead", label=templates.words("labels")(label)))
+
+
+def _add_answer(page: Page, part: Part, formula: str, templates: Templates) -> None:
+    if isinstance(part.answer, Fraction):
+        # The inner rounding lets a tie such as 0.0125 round up, though its float is just below.
+        text = f"ROUND(ROUND({formula},{part.decimals + 6}),{part.decimals})"
+        answer = Formula(text, stored(rounded(part.answer, part.decimals)))
+        style = with_decimals(_ANSWER, part.decimals)
+    else:
+        answer, style = Formula(formula, part.show(), part.show()), _ANSWER
+    about = "; ".join(filter(None, [part.hint, questions.marks_text(part.marks, templates)]))
+    row = page.add(
+        (0, 0, part.label, questions.LABEL),
+        (1, page.body, (*part.prompt, Span(f"  [{about}]")), TEXT),
+        (page.answer, page.answer, answer, style),
+        padding=2,
+    )
+    questions.add_options(page, part, row)
 
 
 def _add_section(page: Page, heading: str) -> int:
-    page.gap()
-    return page.add((1, page.marks, heading, _SECTION))
+    return page.add((1, page.marks, heading, _SECTION), least=_SECTION_HEIGHT)
 
 
 def _add_inputs(page: Page, solution: Solution, templates: Templates, addresses: list[str]) -> None:
     """Several to a row, each to the right of its symbol."""
     if not solution.inputs:
         return
-    first = _add_section(page, templates.words("workbooks")("inputs"))
-    page.gap(4)
-    span = page.span(_FIELD_PIXELS)
-    starts = range(1, page.body - 2 * span + 2, 2 * span)
+    first = _add_section(page, wording(templates, "workbooks", "inputs"))
+    box = page.span(_BOX_PIXELS)
+    widest = max(books.width(plain(each.symbol), _SYMBOL) for each in solution.inputs)
+    name = min(page.span(widest), page.body - box)
+    starts = range(1 + name, page.body - box + 2, name + box)
     for offset in range(0, len(solution.inputs), len(starts)):
-        cells = []
-        for start, (symbol, cell) in zip(starts, solution.inputs[offset:], strict=False):
+        cells: list[Cell] = []
+        inputs = solution.inputs[offset : offset + len(starts)]
+        for start, (symbol, cell) in zip(starts, inputs, strict=False):
             value = stored(solution.cells[cell].value)
-            cells.append((start, start + span - 1, symbol, _SYMBOL))
-            cells.append((start + span, start + 2 * span - 1, value, books.EDITABLE))
-            addresses[cell] = address(page.row, start + span)
+            cells.append((start - name, start - 1, symbol, _SYMBOL))
+            cells.append((start, start + box - 1, value, books.EDITABLE))
+            addresses[cell] = address(page.row, start)
         page.add(*cells)
     page.keep_together(first)
 
 
 def _add_steps(page: Page, question: Question, templates: Templates, addresses: list[str]) -> None:
-    solution, words = question.solution, templates.words("workbooks")
+    solution, column = question.solution, page.answer
     if not solution.steps:
         return
-    half, body, column = page.body // 2, page.body, page.answer
     number = with_decimals(_VALUE, 1, _places(question))
-    why = prose(templates.words("labels")("why") + " ")
-    page.gap()
-    top = page.add(
-        (1, half, words("steps.symbols"), _SECTION),
-        (half + 1, body, words("steps.numbers"), _SECTION),
-        (column, column, words("steps.value"), _SECTION_CENTRED),
-        (page.marks, page.marks, "", _SECTION),
-    )
-    page.keep_together(top, 4)
+    why = prose(wording(templates, "labels", "why") + " ")
+    page.keep_together(_add_section(page, wording(templates, "workbooks", "working")), 4)
     for step in solution.steps:
         first = page.row
         if step.heading:
-            page.add((1, page.marks, step.heading, SIDE_HEADING))
+            page.add((1, page.marks, step.heading, BOLD))
         value, formula = solution.cells[step.cell]
-        held, sums = stored(value), plain(step.numbers)
-        result = Formula(formula, held, held if isinstance(held, str) else "") if formula else held
-        numbers = Formula(step.live_numbers, sums, sums) if step.live_numbers else step.numbers
-        line = [(1, half, step.symbols, TEXT), (half + 1, body, numbers, TEXT)]
-        row = page.add(
-            *(line if sums else [(1, body, step.symbols, TEXT)]),
-            (column, column, result, _VALUE if isinstance(held, str) else number),
-        )
+        held = stored(value)
+        room, style = (held, _VALUE) if isinstance(held, str) else ("", number)
+        result = Formula(formula, held, room) if formula else held
+        row = page.add(_add_sums(page, step), (column, column, result, style))
         addresses[step.cell] = address(row, column)
         if step.why:
             page.add((1, page.marks, why + step.why, _WHY))
         page.keep_together(first)
 
 
-def _add_checks(page: Page, solution: Solution, heading: str) -> None:
-    side = page.span(_FIELD_PIXELS)
+def _add_sums(page: Page, step: Step) -> Cell:
+    """The cell to go beside a step's value. Symbols that do not fit in it get a row above."""
+    if not step.numbers:
+        return 1, page.body, step.symbols, TEXT
+    sums = plain(step.numbers)
+    if step.live_numbers and not any(END in span.text for span in step.symbols):
+        opening = f"{plain(step.symbols)} = "
+        whole = opening + sums
+        quoted = literal(opening).replace("{", "{{").replace("}", "}}")
+        line = (1, page.body, Formula(f"{quoted}&{step.live_numbers}", whole, whole), TEXT)
+        if page.fits(line):
+            return line
+    page.add((1, page.marks, step.symbols, TEXT))
+    live = Formula(f'"= "&{step.live_numbers}', f"= {sums}", f"= {sums}")
+    return 2, page.body, live if step.live_numbers else (Span("= "), *step.numbers), TEXT
+
+
+def _add_checks(page: Page, solution: Solution, templates: Templates) -> None:
     for check in solution.checks:
         tick = Formula(f'IF({check.formula},"{TICK}","{CROSS}")', TICK)
         page.add(
-            (1, side, heading, SIDE_HEADING),
-            (side + 1, page.body, check.text, TEXT),
+            (1, page.body, (lead(templates, "verify"), *check.text), TEXT),
             (page.answer, page.answer, tick, _VALUE),
-            padding=4,
+            padding=2,
         )
 
 
 def either(causes: tuple[Text, ...], templates: Templates) -> Text:
     """The feedback of several mistakes that give the same reply."""
-    between = Span(f" {templates.words('labels')('or')} ")
+    between = Span(f" {wording(templates, 'labels', 'or')} ")
     return tuple(span for cause in dict.fromkeys(causes) for span in (between, *cause))[1:]
 
 
 def _add_slips(page: Page, question: Question, templates: Templates) -> None:
     if not question.solution.slips:
         return
-    first = _add_section(page, templates.words("labels")("wrong_answers"))
-    side = page.span(_REPLIES_PIXELS)
+    first = _add_section(page, wording(templates, "labels", "wrong_answers"))
     for slip in question.solution.slips:
-        replies = question.wrong_replies(slip).replace(" = ", "\xa0=\xa0")
-        causes = either(slip.feedback, templates)
-        page.add((1, side, replies, _WRONG), (side + 1, page.marks, causes, _SMALL), padding=2)
+        replies = Span(f"{CROSS}  {question.wrong_replies(slip)}  —  ")
+        page.add((1, page.marks, (replies, *either(slip.feedback, templates)), _SLIP), padding=2)
     page.keep_together(first)
