@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from tdexam.figures.lettering import Lettering
 from tdexam.figures.scales import Scale
 from tdexam.figures.sketch import (
     BLUE,
-    DASHED,
     DOTTED,
     GREY,
     MIDDLE,
     RUST,
+    SMALL,
     WHITE,
     Crowded,
     Sketch,
@@ -49,6 +50,22 @@ def _tint(colour: str, strength: float) -> str:
     return "#" + bytes([round(255 - (255 - c) * share) for c in bytes.fromhex(colour[1:])]).hex()
 
 
+def _bar(
+    sketch: Sketch,
+    x: float,
+    width: float,
+    levels: tuple[float, float, float],
+    paint: tuple[str, str],
+) -> None:
+    """`levels` are the heights of 0, of the whole amount, and of what is left of it."""
+    zero, full, part = levels
+    if full != part:
+        top, height = min(full, zero), abs(full - zero)
+        sketch.box(x - width / 2, top, width, height, WHITE, GREY, 0, DOTTED)
+    if part != zero:
+        sketch.box(x - width / 2, min(part, zero), width, abs(part - zero), *paint)
+
+
 def return_bars(shown: Return, lettering: Lettering) -> Figure:
     words, count = lettering.words, len(shown.terms)
     if count > _MOST:
@@ -56,49 +73,43 @@ def return_bars(shown: Return, lettering: Lettering) -> Figure:
     amounts = [amount for _, amount in shown.terms]
     weights = [shown.gamma**k for k in range(count)]
     faded = [weight * amount for weight, amount in zip(weights, amounts, strict=True)]
-    names = [(*_power(k), *symbol) for k, (symbol, _) in enumerate(shown.terms)]
-    values = [lettering.number(value) for value in faded]
-    columns = [
-        max(width_of(name) + 12, width_of(v) + 12, 62)
-        for name, v in zip(names, values, strict=True)
+    labels = [
+        (lettering.number(amount), (*_power(k), *symbol), lettering.number(faded[k]))
+        for k, (symbol, amount) in enumerate(shown.terms)
     ]
+    least = min(66, _WIDTH / count)
+    columns = [max(least, *(width_of(label) + 12 for label in each)) for each in labels]
     labelled = sum(columns) <= _LABELLED_WIDTH
     if not labelled:
         columns = [_WIDTH / count] * count
     scale = Scale([Fraction(0), *amounts], 0, -_HEIGHT if any(amounts) else 0)
     zero = scale(Fraction(0))
-    floor = 34 if labelled and scale.low < 0 else 16
-    sketch, left, last = Sketch(), 0.0, []
-    for k, column in enumerate(columns):
-        x, width = left + column / 2, min(column * 0.7, 38)
-        left += column
+    floor = 36 if scale.low < 0 else 16
+    extremes = {amounts.index(each) for each in (scale.low, scale.high) if each}
+    sketch, edges = Sketch(), list(accumulate(columns, initial=0.0))
+    xs = [(left + right) / 2 for left, right in pairwise(edges)]
+    for k, x in enumerate(xs):
         is_guess = shown.guessed and k == count - 1
-        colour, full, part = RUST if is_guess else BLUE, scale(amounts[k]), scale(faded[k])
-        if full != part:
-            dash = DASHED if is_guess else DOTTED
-            sketch.box(
-                x - width / 2, min(full, zero), width, abs(full - zero), WHITE, GREY, 0, dash
-            )
-        if part != zero:
-            fill = _tint(colour, 0 if is_guess else float(weights[k]))
-            sketch.box(x - width / 2, min(part, zero), width, abs(part - zero), fill, colour)
+        colour, full = RUST if is_guess else BLUE, scale(amounts[k])
+        paint = (_tint(colour, 0 if is_guess else float(weights[k])), colour)
+        _bar(sketch, x, min(columns[k] * 0.7, 38), (zero, full, scale(faded[k])), paint)
+        if labelled or k in extremes:
+            spot = (x, full + (12 if amounts[k] < 0 else -12), MIDDLE)
+            sketch.write(labels[k][0], spot, size=SMALL, colour=GREY)
         if labelled:
-            sketch.write(
-                values[k], (x, full + (12 if amounts[k] < 0 else -12), MIDDLE), colour=colour
-            )
-        last.append((x, floor, MIDDLE))
-    # A long return names its two ends, and whichever terms between them have room.
-    for k in dict.fromkeys((0, count - 1, *range(0, count, 1 if labelled else max(count // 5, 2)))):
-        sketch.place(names[k], [last[k]])
-    sketch.line(-6, zero, left + 6, zero)
+            sketch.write(labels[k][2], (x, floor + 24, MIDDLE), colour=colour)
+    # A long return names its two ends, and some of the terms between them.
+    stride = 1 if labelled else max(count // 4, 2)
+    for k in (0, count - 1, *range(stride, count - 1, stride)):
+        sketch.place(labels[k][1], [(xs[k], floor, MIDDLE)])
+    sketch.line(-6, zero, edges[-1] + 6, zero)
     total = lettering.equation((*shown.symbol, Span(" = "), *words.text("bars.sum")), shown.total)
-    sketch.write(total, (left / 2, floor + 29, MIDDLE), colour=BLUE, bold=True)
-    notes = []
+    spot = (edges[-1] / 2, floor + (52 if labelled else 28), MIDDLE)
+    sketch.write(total, spot, colour=BLUE, bold=True)
     if faded != amounts:
-        notes.append(words.text("bars.outline", gamma=lettering.number(shown.gamma)))
+        sketch.caption(words.text("bars.outline", gamma=lettering.number(shown.gamma)))
     if shown.guessed:
-        notes.append(words.text("bars.guess"))
-    sketch.caption(*notes)
+        sketch.caption(words.text("bars.guess"))
     alt = lettering.alt(
         "bars.alt",
         amounts=lettering.series(amounts),

@@ -37,6 +37,8 @@ def state_diagram(
 ) -> Figure:
     if len(states) > _MOST_STATES or len(edges) > _MOST_EDGES:
         raise Crowded
+    if any(state.value for state in states):
+        states = [state._replace(tall=True) for state in states]
     joined = [edge._replace(notes=(_in_one_line(edge.notes),)) for edge in edges]
     told = [
         lettering.alt(
@@ -62,7 +64,7 @@ def _fan(states: Sequence[State], edges: Sequence[Edge]) -> Sketch:
     """One state's outcomes, each on a branch of its own."""
     sketch, root = Sketch(), states[edges[0].start]
     draw_state(sketch, root, -root.width / 2, 0)
-    bend, pitch = 44, max(state.height for state in states) + 12
+    bend, pitch = 44, root.height + 12
     end = bend + max(width_of(edge.notes[0], SMALL) for edge in edges) + 24
     for index, edge in enumerate(edges):
         y, to = (index - (len(edges) - 1) / 2) * pitch, states[edge.end]
@@ -122,7 +124,7 @@ def _bows(
     labels: list[tuple[Sequence[Text], float, float, int]] = []
     # For each side: the stretch that each bow and its notes span, and how far out they reach.
     taken: dict[int, list[tuple[float, float, float]]] = {_ABOVE: [], _BELOW: []}
-    base = max(state.height for state in states) / 2
+    base = states[0].height / 2
     for edge in sorted(edges, key=lambda e: (e.start == e.end, abs(e.end - e.start))):
         low, high = sorted(edge[:2])
         is_loop = low == high
@@ -138,11 +140,8 @@ def _bows(
         x1, x2 = centres[edge.start] + inset, centres[edge.end] - inset
         y = side * (base - 1)
         if is_loop:
-            _loop(sketch, centres[low], side * (states[low].height / 2 - 2), side)
+            _loop(sketch, centres[low], y - side, side)
         else:
-            for state, x in ((states[edge.start], x1), (states[edge.end], x2)):
-                if state.height / 2 < base:
-                    sketch.line(x, side * state.height / 2, x, y)
             sketch.arc(x1, x2, y, -side * rise)
         labels.append((edge.notes, (x1 + x2) / 2, y + side * rise, side))
         taken[side].append((low, high, rise + _LINE * len(edge.notes)))

@@ -26,7 +26,7 @@ from tdexam.paper import Figure
 
 _HEIGHT, _WIDTH = 120, 290
 # Room above and below the values, for their labels.
-_PAD = 26
+_PAD = 31
 _MOST_SAMPLES, _MOST_UPDATES, _MOST_LABELLED = 40, 200, 8
 
 

@@ -19,11 +19,12 @@ _TALL = 50
 
 
 class State(NamedTuple):
-    """`value` is written inside, under the name."""
+    """`value` is written inside, under the name. `tall` keeps room for one regardless."""
 
     name: Text
     terminal: bool = False
     value: Text = ()
+    tall: bool = False
 
     @property
     def width(self) -> float:
@@ -32,7 +33,7 @@ class State(NamedTuple):
 
     @property
     def height(self) -> int:
-        return _TALL if self.value else HEIGHT
+        return _TALL if self.value or self.tall else HEIGHT
 
 
 def draw_state(sketch: Sketch, state: State, x: float, y: float) -> None:

@@ -38,7 +38,7 @@ def _number_line(scene: Scene, run: str) -> Figure:
     old, is_target = old_value(work, line), isinstance(target, Step) and target.kind == "target"
     # The nudge needs an α that the student was told, and must start where the error does.
     is_told = new in scene.needed or "alpha" in scene.story.coverage.shown
-    is_held = "updates" in work.givens and scene[work.givens["updates"]] == "offline"  # type: ignore[comparison-overlap]
+    is_held = "updates" in work.givens and scene.trace[work.givens["updates"]] == "offline"
     starts_there = not is_held or (isinstance(new, Step) and new.names.get("old") is old)
     update = Update(
         scene.named(work.entry(line)),

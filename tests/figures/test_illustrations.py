@@ -1,0 +1,239 @@
+"""Which figures a problem gets, with which numbers, and what a question's own may show."""
+
+import re
+from functools import cache
+
+import pytest
+
+from tdexam.data import bundled
+from tdexam.exam.papers import Needs
+from tdexam.notation.text import plain
+from tdexam.paper import Table
+from tests.banks import KINDS, papers
+from tests.figures.reading import boxes, faults, labels
+
+FIGURES = Needs(figures=True)
+BANKS = sorted(path.parent.name for path in bundled("problem_banks").glob("*/Problems.csv"))
+TWO_STEPS = "A -> B; reward 0\nB -> end; reward 1"
+PLAIN = "alpha = 0.5\ngamma = 1\nV(*) = 0"
+
+
+def asked(method, given, ask, **columns):
+    row = {"id": "p", "method": method, "given": given, "ask": ask, "traps": "none", **columns}
+    return papers(row, needs=FIGURES)[0].questions[0]
+
+
+def alts(question):
+    return [figure.alt for figure in question.solution.figures]
+
+
+@cache
+def questions_of(bank):
+    if bank == "every kind":
+        found = papers(*KINDS, needs=FIGURES, students=2)
+    else:
+        found = papers(bank=bundled("problem_banks") / bank, needs=FIGURES, students=2)
+    return [question for paper in found for question in paper.questions]
+
+
+def printed(question):
+    """Everything in a question's story."""
+    texts = [
+        cell
+        for block in question.story
+        for row in ((block.header, *block.rows) if isinstance(block, Table) else [[block]])
+        for cell in row
+    ]
+    return " ".join(plain(text) for text in texts if text)
+
+
+def signed_numbers(text):
+    return set(re.findall(r"(?<![\w.])−?\d+(?:[./]\d+)?", text))
+
+
+@pytest.mark.parametrize("bank", ["every kind", *BANKS])
+def test_a_question_s_figure_shows_only_what_the_question_prints(bank):
+    for question in questions_of(bank):
+        story = printed(question)
+        assert len(question.figures) <= 1
+        for figure in question.figures:
+            assert figure.alt.startswith(("An episode.", "A state diagram."))
+            assert signed_numbers(" ".join([*labels(figure), figure.alt])) <= signed_numbers(story)
+            names = [label for label in labels(figure) if label.isalpha() and label != "end"]
+            assert all(name in story for name in names), question.problem
+            assert all(getattr(block, "kind", "") != "grid" for block in question.story)
+
+
+@pytest.mark.parametrize("bank", ["every kind", *BANKS])
+def test_every_solution_has_at_most_two_legible_figures(bank):
+    questions = questions_of(bank)
+    assert any(question.solution.figures for question in questions)
+    for question in questions:
+        assert len(question.solution.figures) <= 2
+        for figure in (*question.figures, *question.solution.figures):
+            assert faults(figure, list(boxes(figure))) == [], question.problem
+
+
+def test_a_question_s_figure_does_not_change_with_the_answers():
+    one, other = (
+        asked(
+            "TD(0)",
+            f"alpha = 0.5\ngamma = 1\nV(*) = {start}",
+            "delta(1)\nfinal(B)",
+            episode=TWO_STEPS,
+        )
+        for start in (0, 7)
+    )
+    assert one.parts != other.parts
+    assert one.figures == other.figures
+    assert one.figures[0].alt == "An episode. A to B, reward 0. B to end, reward 1."
+
+
+def test_a_word_problem_keeps_the_sign_of_its_rewards_to_itself():
+    question = asked(
+        "TD(0)",
+        PLAIN + "\nleg = 8\nrest = 5",
+        "final(ramp)",
+        episode="ramp -> town; reward -leg\ntown -> end; reward -rest",
+        story="From the ramp to town takes {leg} minutes, and then {rest} more. Time is a cost.",
+    )
+    assert question.figures == ()
+    assert "ramp to town, reward −8" in alts(question)[0]
+
+
+def test_an_asked_reward_is_not_drawn():
+    episode = "A -> B; reward -toll\nB -> end; reward 1"
+    story = "The toll is {toll}. {episode}"
+    assert (
+        asked("TD(0)", PLAIN + "\ntoll = 37", "reward(1)", episode=episode, story=story).figures
+        == ()
+    )
+
+
+def test_an_unknown_reward_is_a_question_mark():
+    question = asked(
+        "TD(0)",
+        PLAIN + "\nR from 31 to 39",
+        "R",
+        episode="A -> B; reward R\nB -> end; reward 1",
+        story="{episode} TD(0) leaves {final(A)=}.",
+    )
+    assert question.figures[0].alt == "An episode. A to B, reward ?. B to end, reward 1."
+
+
+def test_the_chain_sets_reverse_order_beside_forward():
+    ask, what_if = "final(A)\nback.final(A)", {"what if": "back: order = reverse"}
+    chain = alts(asked("TD(0)", PLAIN, ask, episode=TWO_STEPS, **what_if))[0]
+    assert "V after: A 0, B 0.5, end 0. rerun: A 0.25, B 0.5." in chain
+
+
+def test_value_moves_back_one_state_each_episode():
+    chain = alts(asked("TD(0)", PLAIN + "\nepisodes = 2", "final(A)", episode=TWO_STEPS))[0]
+    assert "episode 1: A 0, B 0.5. episode 2: A 0.25, B 0.75." in chain
+
+
+def test_alpha_of_one_is_set_beside_a_small_alpha():
+    episode = "W -> end; reward 10\nW -> end; reward 0"
+    plot = alts(asked("TD(0)", "alpha = 1\ngamma = 1\nV(W) = 5", "final(W)", episode=episode))[0]
+    assert "α = 1 it goes 5, 10, 0," in plot
+    assert "α = 0.1 it goes 5, 5.5, 4.95," in plot
+
+
+def test_errors_stand_around_their_expectation():
+    episode = "W -> end; reward 10; chance 0.5\nW -> end; reward 0; chance 0.5"
+    (plot,) = alts(asked("expected TD error", "gamma = 1\nV(W) = 5", "mean_delta", episode=episode))
+    assert ": 5, −5. The mean" in plot
+    assert plot.endswith("is 0.")
+
+
+def test_first_visit_samples_leave_out_the_later_visits():
+    episode = "A -> A; reward 1\nA -> end; reward 2\nA -> end; reward 7"
+    plot = alts(asked("first-visit MC", "gamma = 1", "final(A)", episode=episode))[0]
+    assert "return: 3, 7. The mean, V(A), is 5." in plot
+
+
+def test_an_n_step_return_ends_in_a_discounted_estimate():
+    given = "alpha = 0.5\ngamma = 0.5\nn = 2\nV(*) = 12"
+    episode = "A -> B; reward 4\nB -> C; reward 4\nC -> end; reward 9"
+    bars, line = alts(asked("n-step TD", given, "new(1)", episode=episode))
+    assert "the amounts 4, 4, 12 count as 4, 2, 3." in bars
+    assert line.endswith("the target is 9, so the error is −3. The estimate falls by 1.5, to 10.5.")
+
+
+def test_the_walkthrough_goes_from_the_return_to_the_first_update():
+    bars, line = questions_of("walkthrough")[0].solution.figures
+    assert bars.alt.startswith("Fading bars.")
+    assert line.alt.startswith("A number line. The old V(A)")
+
+
+def test_traces_fade_and_accumulate():
+    episode = "A -> B; reward 0\nB -> A; reward 0\nA -> end; reward 1"
+    plot = alts(asked("TD(lambda)", PLAIN + "\nlambda = 0.5", "final(A)", episode=episode))[0]
+    assert "e(A): 1, 0.5, 1.25. e(B): 0, 1, 0.5." in plot
+
+
+def test_a_grid_shows_its_path_and_what_was_learned():
+    question = asked(
+        "Q-learning",
+        "alpha = 0.5\ngamma = 1\nQ(*) = 0",
+        "new(2)",
+        world="grid 2 by 2\ngoal B1; reward 10",
+        episode="A2 -> A1; action up; reward -1\nA1 -> B1; action right; reward 10",
+    )
+    assert question.figures == ()
+    assert {"−0.5", "5", "goal"} <= set(labels(question.solution.figures[0]))
+    assert (
+        "A2 → A1, A1 → B1. The values are Q(A1, right) = 5, Q(A2, up) = −0.5" in alts(question)[0]
+    )
+
+
+def test_batch_td_draws_the_model_that_it_counts_out():
+    episode = "A -> B; reward 0\nB -> end; reward 0\n" + "B -> end; reward 1\n" * 3
+    (diagram,) = alts(asked("batch TD", "gamma = 1", "final(A)", episode=episode))
+    assert "B to end: 3 of 4, R = 1. A is worth 0.75." in diagram
+
+
+def test_the_nudge_is_left_out_where_the_student_is_not_told_alpha():
+    story = "From A to B pays 3. Use TD(0), with {V(A)=}, {V(B)=} and {gamma=}."
+    (*_, line) = alts(asked("TD(0)", PLAIN, "delta(1)", episode="A -> B; reward 3", story=story))
+    assert line.endswith("so the error is 3.")
+
+
+@pytest.mark.parametrize(
+    ("method", "given", "ask", "columns"),
+    [
+        ("TD(0)", PLAIN, "new(200)", {"episode": "A -> B; reward 1\nB -> A; reward -2\n" * 100}),
+        (
+            "return",
+            "gamma = 0.9",
+            "return(1)",
+            {"episode": "A -> A; reward 1\n" * 199 + "A -> end; reward 1"},
+        ),
+        (
+            "value iteration",
+            "gamma = 0.5\nsweeps = 2\nV(*) = 0",
+            "final(I1)",
+            {"world": "grid 10 by 10\ngoal J1; reward 8\nstep reward -1"},
+        ),
+        (
+            "policy evaluation",
+            "gamma = 1",
+            "final(s1)",
+            {"world": f"chain {'; '.join(f's{n}' for n in range(50))}\nend reward 1"},
+        ),
+        ("TD(0)", PLAIN, "new(1)", {"episode": f"{'市' * 40} -> B; reward 1\nB -> end; reward 2"}),
+        (
+            "TD(0)",
+            "alpha = 0.5\ngamma = 1\nV(*) = 10^14 + 0.5",
+            "change(A)",
+            {"episode": "A -> end; reward 1"},
+        ),
+    ],
+    ids=["200 updates", "200 rewards", "100 squares", "50 states", "long name", "vast value"],
+)
+def test_a_large_problem_gets_a_legible_figure_or_none(method, given, ask, columns):
+    question = asked(method, given, ask, **columns)
+    assert question.figures == ()
+    for figure in question.solution.figures:
+        assert figure.width <= 520
+        assert faults(figure, list(boxes(figure))) == []
