@@ -11,7 +11,12 @@ from tdexam.paper import Block, Table
 
 # Prints one span as HTML.
 Printer = Callable[[Span], str]
-_DELIMITER = re.compile(r"\\(?=[(\[)\]]|begin)|\$(?=\$)|\[(?=/?(?:\$|latex))")
+# These open math, a Moodle gap or file, a Canvas blank, or an Anki sound. What follows one may be
+# in the next span, so each is treated wherever it stands.
+_OPENER = re.compile(r"[\\$\[{@]")
+_GAP_IN_TEX = re.compile(r"\{(?=#|\d*:)")
+# One of these makes Moodle or Anki refuse the whole file.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def with_mathml(span: Span) -> str:
@@ -20,10 +25,20 @@ def with_mathml(span: Span) -> str:
 
 @lru_cache(maxsize=16384)
 def with_mathjax(span: Span) -> str:
-    """Prose that looks like a math delimiter is split by a tag, so that MathJax passes it by."""
+    """Prose that looks like a platform's markup is split by a tag, so that it is passed by."""
     if span.tex is None:
-        return _DELIMITER.sub(r"<span>\g<0></span>", escape(span.text, quote=False))
-    return f"\\({escape(span.tex, quote=False)}\\)"
+        return _OPENER.sub(r"<span>\g<0></span>", escaped(span.text))
+    return f"\\({_GAP_IN_TEX.sub('&#123;', escaped(span.tex))}\\)"
+
+
+def escaped(words: str) -> str:
+    """The content of an XML or HTML element."""
+    return escape(_NOT_XML.sub(" ", words), quote=False)
+
+
+def attribute(words: str) -> str:
+    """What goes between an attribute's double quotes."""
+    return _OPENER.sub(lambda found: f"&#{ord(found[0])};", escaped(words).replace('"', "&quot;"))
 
 
 def inline(text: Text, printer: Printer) -> str:
@@ -43,4 +58,5 @@ def block(content: Block, printer: Printer) -> str:
         + "</tr>"
         for row in content.rows
     )
-    return f'<table class="{content.kind}"><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>'
+    body = f"<thead><tr>{header}</tr></thead><tbody>{rows}</tbody>"
+    return f'<table class="{content.kind}">{body}</table>'

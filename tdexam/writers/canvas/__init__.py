@@ -1,0 +1,92 @@
+"""A QTI 1.2 zip for Canvas: one quiz, in which a group for each problem picks a variant."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
+
+from tdexam.notation.numbers import Fraction, exact
+from tdexam.paper import Paper
+from tdexam.writers import Output
+from tdexam.writers.archives import write_zip
+from tdexam.writers.canvas.items import FILE, FOLDER, item
+from tdexam.writers.html import attribute, escaped
+from tdexam.writers.pools import Item, Pool, pools
+
+_XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_LONGEST_NAME = 200
+_PRACTICE = "<quiz_type>practice_quiz</quiz_type><allowed_attempts>-1</allowed_attempts>"
+# Canvas would otherwise show the solutions to the first student who hands in.
+_EXAM = "<quiz_type>assignment</quiz_type><hide_results>always</hide_results>"
+
+
+def write_paper(paper: Paper, output: Output) -> list[Item]:
+    return [item(question, output.templates) for question in paper.questions]
+
+
+def finish(papers: Sequence[list[Item]], output: Output) -> None:
+    groups, title = pools(papers, output.templates), output.title[:_LONGEST_NAME]
+    items = [each for group in groups for _, each in group.items]
+    # Canvas matches a new import to an old one by ident, so two sets must share none.
+    digest = sha256(title.encode())
+    for each in items:
+        digest.update(each.xml.encode())
+    ident = f"q{digest.hexdigest()[:24]}"
+    figures = {FOLDER + name: svg for each in items for name, svg in each.figures}
+    quiz, settings = f"{ident}/{ident}.xml", f"{ident}/assessment_meta.xml"
+    files: dict[str, Iterable[str]] = {
+        "imsmanifest.xml": _manifest(ident, quiz, settings, figures),
+        quiz: _quiz(ident, title, groups),
+        settings: [_settings(ident, title, groups, output.practice)],
+        **{path: [svg] for path, svg in figures.items()},
+    }
+    write_zip(output.whole(FILE), {name: map(str.encode, text) for name, text in files.items()})
+
+
+def _manifest(ident: str, quiz: str, settings: str, figures: Iterable[str]) -> Iterator[str]:
+    yield (
+        f'{_XML}<manifest identifier="{ident}_manifest"'
+        ' xmlns="http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1">\n'
+        "<metadata><schema>IMS Content</schema><schemaversion>1.1.3</schemaversion></metadata>\n"
+        "<organizations/>\n<resources>\n"
+        f'<resource identifier="{ident}" type="imsqti_xmlv1p2"><file href="{quiz}"/>'
+        f'<dependency identifierref="{ident}_settings"/></resource>\n'
+    )
+    kind = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
+    yield _resource(f"{ident}_settings", kind, settings)
+    yield "".join(_resource(f"{ident}_f{n}", "webcontent", path) for n, path in enumerate(figures))
+    yield "</resources>\n</manifest>\n"
+
+
+def _resource(ident: str, kind: str, path: str) -> str:
+    return (
+        f'<resource identifier="{ident}" type="{kind}" href="{path}">'
+        f'<file href="{path}"/></resource>\n'
+    )
+
+
+def _quiz(ident: str, title: str, groups: Sequence[Pool]) -> Iterator[str]:
+    yield (
+        f'{_XML}<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">\n'
+        f'<assessment ident="{ident}" title="{attribute(title)}">\n<section ident="root_section">\n'
+    )
+    for number, group in enumerate(groups, 1):
+        yield (
+            f'<section ident="{ident}_{number}" title="{attribute(group.name[:_LONGEST_NAME])}">'
+            f"<selection_ordering><selection><selection_number>{group.draw}</selection_number>"
+            f"<selection_extension><points_per_item>{exact(group.marks)}</points_per_item>"
+            "</selection_extension></selection></selection_ordering>\n"
+        )
+        for at, (name, each) in enumerate(group.items, 1):
+            yield f'<item ident="{ident}_{number}_{at}" title="{attribute(name)}">'
+            yield f"{each.xml}</item>\n"
+        yield "</section>\n"
+    yield "</section>\n</assessment>\n</questestinterop>\n"
+
+
+def _settings(ident: str, title: str, groups: Sequence[Pool], practice: bool) -> str:
+    points = sum((group.marks * group.draw for group in groups), Fraction(0))
+    return (
+        f'{_XML}<quiz identifier="{ident}" xmlns="http://canvas.instructure.com/xsd/cccv1p0">'
+        f"<title>{escaped(title)}</title><points_possible>{exact(points)}</points_possible>"
+        f"{_PRACTICE if practice else _EXAM}"
+        "<shuffle_answers>false</shuffle_answers><available>false</available></quiz>\n"
+    )

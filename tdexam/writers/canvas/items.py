@@ -1,0 +1,218 @@
+"""A question as one Canvas item: a number, a multiple choice, or a blank for each part."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from hashlib import sha256
+from typing import NamedTuple
+
+from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.text import plain
+from tdexam.paper import LETTERS, Part, Question
+from tdexam.templates import Templates
+from tdexam.writers import pools
+from tdexam.writers.canvas.spellings import number_spellings
+from tdexam.writers.html import escaped
+from tdexam.writers.html import questions as html
+
+FILE, FOLDER = "canvas.zip", "images/"
+# Canvas rounds what is typed in a number box to this many decimals.
+_BOX_DECIMALS = 4
+_LONGEST_TEXT, _LONGEST_COMMENT = 16_384, 5_120
+# What a picture's address may grow by on import.
+_ADDRESS = 250
+_SCORE = (
+    '<outcomes><decvar maxvalue="100" minvalue="0" varname="SCORE" vartype="Decimal"/></outcomes>'
+)
+_FULL_MARKS = '<setvar action="Set" varname="SCORE">100</setvar>'
+
+
+class _Form(NamedTuple):
+    """`text` is HTML; the rest is XML. `comments` are those on single options."""
+
+    kind: str
+    text: str
+    responses: str
+    conditions: str
+    comments: str = ""
+
+
+def item(question: Question, templates: Templates) -> pools.Item:
+    form = _form(question, templates)
+    if _size(form.text) > _LONGEST_TEXT:
+        why = f"it is longer than the {_LONGEST_TEXT:,} characters of HTML that Canvas takes"
+        raise pools.refusal(FILE, question, None, f"{why}. Shorten its story or its tables")
+    lettered = form.kind == "fill_in_multiple_blanks_question"
+    solution = next(t for t in _solutions(question, templates, lettered) if _fits(t))
+    comments = _comment("general_fb", solution) + form.comments
+    conditions = _condition("<other/>", _shows("general_fb"), go_on=True) + form.conditions
+    if not form.comments and (slips := _slips(question, templates, lettered)):
+        comments += _comment("general_incorrect_fb", slips)
+        # Blanks add up their score and go on, so this would hold for right replies too.
+        conditions += "" if lettered else _condition("<other/>", _shows("general_incorrect_fb"))
+    fields = {"question_type": form.kind, "points_possible": exact(question.marks)}
+    metadata = "".join(
+        f"<qtimetadatafield><fieldlabel>{label}</fieldlabel><fieldentry>{entry}</fieldentry>"
+        "</qtimetadatafield>"
+        for label, entry in fields.items()
+    )
+    xml = (
+        f"<itemmetadata><qtimetadata>{metadata}</qtimetadata></itemmetadata>"
+        f"<presentation>{_material(form.text)}{form.responses}</presentation>"
+        f"<resprocessing>{_SCORE}{conditions}</resprocessing>{comments}"
+    )
+    figures = [(html.file_name(f), f.svg) for f in (*question.figures, *question.solution.figures)]
+    shown = tuple((name, svg) for name, svg in figures if name in xml)
+    return pools.Item(question.problem, question.marks, xml, shown)
+
+
+def _form(question: Question, templates: Templates) -> _Form:
+    part, *others = question.parts
+    if not others and not part.in_table:
+        if isinstance(part.answer, Fraction):
+            digits = pools.whole_digits(part.answer) + _BOX_DECIMALS
+            if part.decimals <= _BOX_DECIMALS and digits <= pools.FLOAT_DIGITS:
+                return _number(question, part, part.answer, templates)
+        elif part.options and part.kind != "words" and len(part.answer) == 1:
+            return _choice(question, part, templates)
+    return _blanks(question, templates)
+
+
+def _number(question: Question, part: Part, answer: Fraction, templates: Templates) -> _Form:
+    """Canvas gives full marks for every number that a condition names, so only the key has one."""
+    ends = pools.accepted(answer, part.decimals, _BOX_DECIMALS)
+    low, high = (pools.decimal(end, _BOX_DECIMALS) for end in ends)
+    test = (
+        f'<vargte respident="response1">{low}</vargte><varlte respident="response1">{high}</varlte>'
+    )
+    return _Form(
+        "numerical_question",
+        html.asked(question, [html.Field(part.hint)], templates, FOLDER),
+        '<response_str ident="response1" rcardinality="Single"><render_fib fibtype="Decimal">'
+        '<response_label ident="answer1"/></render_fib></response_str>',
+        _condition(test, _FULL_MARKS),
+    )
+
+
+def _choice(question: Question, part: Part, templates: Templates) -> _Form:
+    wrong = dict(question.wrong_answers(0))
+    labels = conditions = comments = score = ""
+    for at, option in enumerate(part.options):
+        ident = at + 1
+        reply = frozenset([LETTERS[at] if part.kind == "choice" else plain(option)])
+        chosen = f'<varequal respident="response1">{ident}</varequal>'
+        labels += (
+            f'<response_label ident="{ident}">{_material(html.printed(option))}</response_label>'
+        )
+        if reply == part.answer:
+            score = _condition(chosen, _FULL_MARKS)
+        elif reply in wrong:
+            conditions += _condition(chosen, _shows(f"{ident}_fb"), go_on=True)
+            comments += _comment(f"{ident}_fb", f"<p>{html.feedback(wrong[reply], templates)}</p>")
+    return _Form(
+        "multiple_choice_question",
+        html.asked(question, [html.Field("")], templates, FOLDER),
+        '<response_lid ident="response1" rcardinality="Single">'
+        f"<render_choice>{labels}</render_choice></response_lid>",
+        conditions + score,
+        comments,
+    )
+
+
+def _blanks(question: Question, templates: Templates) -> _Form:
+    """Only this form takes several numbers, and so keeps a student's parts in one variant."""
+    # Canvas puts a box at the first `[name]` in the text, so a name is one that no math holds.
+    tag = sha256(question.problem.encode()).hexdigest()[:6]
+    share = f"{100 / len(question.parts):.2f}"
+    fields, responses, conditions = [], "", ""
+    for index, part in enumerate(question.parts):
+        blank, first = f"{html.letter(part)}_{tag}", 1000 * (index + 1)
+        box = f"{html.lettered_options(part)}[{blank}]"
+        fields.append(html.Field(pools.typed_hint(part, templates), box))
+        responses += (
+            f'<response_lid ident="response_{blank}"><material><mattext>{blank}</mattext>'
+            f"</material><render_choice>{_labels(_spellings(question, part), first)}"
+            "</render_choice></response_lid>"
+        )
+        test = f'<varequal respident="response_{blank}">{first}</varequal>'
+        add = f'<setvar action="Add" varname="SCORE">{share}</setvar>'
+        conditions += _condition(test, add, go_on=True)
+    text = html.asked(question, fields, templates, FOLDER)
+    if len(question.parts) > 1:
+        text += f"<p><em>{html.said(templates, 'platforms', 'canvas.blanks')}</em></p>"
+    return _Form("fill_in_multiple_blanks_question", text, responses, conditions)
+
+
+def _spellings(question: Question, part: Part) -> tuple[str, ...]:
+    if isinstance(part.answer, Fraction):
+        return number_spellings(part.answer, part.decimals)
+    if part.kind == "choice":
+        return tuple(name + end for name in sorted(part.answer) for end in ("", ".", ")"))
+    if len({plain(option).lower() for option in part.options}) < len(part.options):
+        why = "two of its words differ only in capitals, which Canvas ignores. Rename one"
+        raise pools.refusal(FILE, question, part, why)
+    return tuple(map(escaped, pools.word_spellings(part, part.answer)))
+
+
+@lru_cache(maxsize=2048)
+def _labels(spellings: tuple[str, ...], first: int) -> str:
+    return "".join(
+        [
+            f'<response_label ident="{ident}"><material><mattext texttype="text/plain">{spelling}'
+            "</mattext></material></response_label>"
+            for ident, spelling in enumerate(spellings, first)
+        ]
+    )
+
+
+def _solutions(question: Question, templates: Templates, lettered: bool) -> Iterator[str]:
+    """The worked solution, and then ever shorter forms of it."""
+    answers = html.answers(question, templates, lettered)
+    start = answers + html.forecast(question, templates)
+    yield start + html.working(question, templates, FOLDER)
+    yield start + html.working(question, templates, FOLDER, why=False)
+    apology = f"<p>{html.said(templates, 'platforms', 'canvas.too_long')}</p>"
+    yield answers + apology
+    yield from (apology, "")
+
+
+def _slips(question: Question, templates: Templates, lettered: bool) -> str:
+    """What each trap gives, with its feedback: as many as there is room for."""
+    heading = f"<p><strong>{html.said(templates, 'labels', 'wrong_answers')}</strong></p>"
+    lines = ""
+    for slip in question.solution.slips:
+        replies = "; ".join(
+            html.reply(question, part, reply, lettered)
+            for part, reply in zip(question.parts, slip.replies, strict=True)
+            if reply is not None
+        )
+        line = f"<p>{replies}: {html.feedback(slip.feedback, templates)}</p>"
+        lines += line * _fits(heading + lines + line)
+    return lines and heading + lines
+
+
+def _size(page: str) -> int:
+    return len(page) + _ADDRESS * page.count("<img ")
+
+
+def _fits(comment: str) -> bool:
+    return _size(comment) <= _LONGEST_COMMENT
+
+
+def _material(page: str) -> str:
+    # The page's own text has every `>` escaped, so it cannot end the CDATA.
+    return f'<material><mattext texttype="text/html"><![CDATA[{page}]]></mattext></material>'
+
+
+def _comment(ident: str, page: str) -> str:
+    return f'<itemfeedback ident="{ident}"><flow_mat>{_material(page)}</flow_mat></itemfeedback>'
+
+
+def _shows(ident: str) -> str:
+    return f'<displayfeedback feedbacktype="Response" linkrefid="{ident}"/>'
+
+
+def _condition(test: str, effect: str, go_on: bool = False) -> str:
+    return (
+        f'<respcondition continue="{"Yes" if go_on else "No"}">'
+        f"<conditionvar>{test}</conditionvar>{effect}</respcondition>"
+    )

@@ -1,0 +1,50 @@
+"""The ways to type a right number, for a blank that Canvas compares as text."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from tdexam.notation import numbers
+from tdexam.notation.numbers import Fraction
+from tdexam.writers.pools import decimal
+
+# A student who does not round may give this many decimals more than were asked for.
+_FINER = 4
+_PADDED_TO = 4
+
+
+@lru_cache(maxsize=8192)
+def number_spellings(answer: Fraction, decimals: int) -> tuple[str, ...]:
+    """The key comes first. tdexam's own grader would mark every one of these right."""
+    usual = [text for near in _neighbours(answer, decimals, decimals) for text in _trimmed(near)]
+    finest = numbers.places(answer)
+    if finest is not None and finest <= decimals + 2 * _FINER:
+        usual += _trimmed(numbers.fixed(answer, max(finest, decimals)))
+    last = decimals + _FINER if finest is None else min(finest, decimals + _FINER)
+    finer = [
+        near
+        for places in range(decimals + 1, max(last, decimals + 1, _PADDED_TO) + 1)
+        for near in _neighbours(answer, decimals, places)
+    ]
+    if finest is None and numbers.is_printable(answer):
+        finer.append(numbers.exact(answer))
+    signed = [numbers.typeset(text) if text[0] == "-" else f"+{text}" for text in usual]
+    spellings = [*usual, *finer]
+    spellings += [text.replace("0.", ".", 1) for text in spellings if text.lstrip("-")[:2] == "0."]
+    return tuple(dict.fromkeys([*spellings, *signed, *(text.replace(".", ",") for text in usual)]))
+
+
+def _neighbours(answer: Fraction, decimals: int, places: int) -> Iterator[str]:
+    """The answer rounded, and then cut short, if that is right too; so a tie goes either way."""
+    yield numbers.fixed(answer, places)
+    units, rest = divmod(abs(answer.numerator) * 10**places, answer.denominator)
+    if 2 * rest * 10**decimals <= answer.denominator * 10**places:
+        # A calculator shows a small negative number as -0.00.
+        yield "-" * (answer < 0) + decimal(units, places)
+
+
+def _trimmed(text: str) -> Iterator[str]:
+    """`2.50`, `2.5`; or `3.00`, `3.0`, `3`."""
+    yield text
+    while "." in text and text.endswith("0"):
+        text = text[:-1].removesuffix(".")
+        yield text
