@@ -18,12 +18,12 @@
   ruled(
     (words.part, grading.reply, grading.right, grading.verdict, words.marks_heading),
     question.replies.join(),
-    columns: (auto, 1.2fr, 1fr, 1.8fr, auto),
+    columns: (auto, 1.8fr, 1fr, 1.7fr, auto),
     align: (left, left, left, left, right),
   )
   for (remark, mistakes) in question.remarks {
     block(sticky: mistakes.len() > 0, say(remark))
-    list(indent: 1em, ..mistakes.map(say))
+    if mistakes.len() > 0 { list(indent: 1em, ..mistakes.map(say)) }
   }
   if not question.perfect {
     if question.steps.len() > 0 { subheading(grading.working) }

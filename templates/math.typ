@@ -2,6 +2,7 @@
 // A node is a string, or an array that starts with its kind.
 
 #let align-point = $&$.body
+#let full-size = math.inline.with(cramped: false)
 
 #let build(node) = {
   if type(node) == str {
@@ -9,7 +10,7 @@
   }
   if node == none { return }
   let (kind, ..parts) = node
-  if kind == "row" { return parts.map(build).join(default: []) }
+  if kind == "row" or kind == "whole" { return parts.map(build).join(default: []) }
   if kind == "space" { return h(parts.first() * 1em) }
   if kind == "text" {
     let (words, bold, italic) = parts
@@ -18,11 +19,13 @@
   }
   if kind == "matrix" {
     let (rows, flush) = parts
-    let cells = rows.map(row => row.map(build))
+    let cells = rows.map(row => row.map(cell => full-size(build(cell))))
     return math.mat(delim: none, align: if flush { left } else { center }, column-gap: 0.9em, ..cells)
   }
   if kind == "aligned" {
-    return math.mat(delim: none, ..parts.first().map(row => (row.map(build).join(align-point),)))
+    return math.mat(delim: none, ..parts.first().map(row => (
+      row.map(cell => full-size(build(cell))).join(align-point),
+    )))
   }
   let (first, ..rest) = parts
   let body = build(first)
@@ -32,6 +35,8 @@
     math.class("normal", body)
   } else if kind == "fraction" {
     math.frac(body, build(rest.first()))
+  } else if kind == "stack" {
+    math.vec(delim: none, body, build(rest.first()))
   } else if kind == "limits" {
     math.attach(math.limits(body), b: build(rest.at(0)), t: build(rest.at(1)))
   } else if kind == "root" {
@@ -63,5 +68,11 @@
 
 // Prose and formulas, in one run of text.
 #let say(spans) = for span in spans {
-  if type(span) == str { [#span] } else { math.equation(build(span)) }
+  if type(span) == str {
+    [#span]
+  } else if span.first() == "whole" {
+    box(math.equation(build(span)))
+  } else {
+    math.equation(build(span))
+  }
 }

@@ -2,7 +2,6 @@
 
 #let soft = luma(80)
 #let tint = luma(243)
-#let hairline = 0.4pt + luma(150)
 #let margin = (x: 20mm, top: 19mm, bottom: 23mm)
 
 #let read-data() = json("data.json")
@@ -47,6 +46,7 @@
   )
   set par(spacing: 1.05em, linebreaks: "simple")
   set block(spacing: 1.05em)
+  show math.equation: set text(weight: 400)
   show heading: set text(size: size * 1.12)
   body
 }

@@ -27,12 +27,17 @@
 )
 
 // Each piece sticks to the next, so a question stays on one page unless it is taller than that.
-#let ask(question, words) = {
+#let ask(question) = {
   question-heading(question.heading, question.marks)
   story(question, keep: true)
   for part in question.parts { piece(answer-row(part), large: part.large, keep: true, spacing: 0.6em) }
+  // The question moves to the next page for most of its room, but not for all of it.
   let room = question.lines * line-of-working
-  block(breakable: false, spacing: 0.3em, height: room + 4mm, if room > 0pt { aside(slanted(words.working)) })
+  let least = calc.min(room, 30mm + room / 4)
+  block(breakable: false, spacing: 0.9em, height: least + 2mm, {
+    if room > 0pt { aside(slanted(question.working)) }
+  })
+  v(room - least)
   // What is left of a page is shared out as more room.
   v(calc.max(question.lines, 0.2) * 1fr)
 }
@@ -58,6 +63,6 @@
 
 #block(width: 100%, fill: tint, inset: 0.9em, above: 1.2em, say(data.instructions))
 
-#for question in data.questions { ask(question, words) }
+#for question in data.questions { ask(question) }
 
 #place(bottom + center, dy: 4mm, aside(slanted(words.end)))

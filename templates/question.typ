@@ -30,11 +30,12 @@
 
 #let world(data) = {
   let across = data.header.len() - 1
-  let side = calc.min(14mm, 150mm / across)
+  let side = calc.min(calc.max(14mm, data.longest * 2mm), 158mm / across)
+  let size = calc.min(9.5pt, side * 1.7 / calc.max(data.longest, 4))
   let square(cell) = table.cell(
     stroke: 0.5pt,
     fill: if cell == none { luma(60) },
-    if cell != none { text(size: calc.min(9.5pt, side / 3.6), say(cell)) },
+    if cell != none { text(size: size, say(cell)) },
   )
   align(center, table(
     columns: (auto, ..(side,) * across),
@@ -69,7 +70,7 @@
   bytes(figure.svg),
   format: "svg",
   alt: figure.alt,
-  width: calc.min(figure.width * 0.62pt, 160mm, 200mm * figure.width / figure.height),
+  width: calc.min(figure.width * 0.6pt, 160mm, 200mm * figure.width / figure.height),
 )))
 
 #let story(question, keep: false) = {

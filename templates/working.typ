@@ -1,27 +1,27 @@
 // The worked solution of one question.
 
 #import "math.typ": say
-#import "page.typ": aside, bold, hairline, piece, slanted
+#import "page.typ": aside, bold, piece, slanted
 #import "question.typ": picture
 
 #let subheading(body) = piece(keep: true, above: 1.4em, below: 0.9em, bold(body))
+
+#let remark(body, large) = piece(large: large, inset: (left: 3em), above: 0.7em, aside(body))
 
 #let step(step, words) = {
   if step.heading.len() > 0 { subheading(say(step.heading)) }
   let explained = step.why.len() > 0
   piece(large: step.large, keep: explained, inset: (left: 3em), {
     h(-1.8em)
-    say(step.symbols)
-    if step.long { linebreak() } else [ ]
+    // Typst lays a box out once, and reuses it for every paper.
+    if step.long { say(step.symbols) + linebreak() } else [#box(say(step.symbols)) ]
+    // A word space is wider than the space beside a sign in a formula.
+    set text(spacing: 78%)
     say(step.numbers)
     [ ]
     say(step.result)
   })
-  if explained {
-    piece(large: step.large, inset: (left: 3em), above: 0.75em, {
-      aside[#slanted(words.why) #say(step.why)]
-    })
-  }
+  if explained { remark([#slanted(words.why) #say(step.why)], step.large) }
 }
 
 #let working(question, words) = {
@@ -45,17 +45,10 @@
 
 #let wrong-answers(question, words) = if question.slips.len() > 0 {
   subheading(words.wrong_answers)
-  set text(size: 0.9em)
-  grid(
-    columns: (37%, 63%),
-    inset: (x, _) => (y: 0.5em, right: if x == 0 { 1em } else { 0pt }, left: 0pt),
-    stroke: (top: hairline),
-    ..question
-      .slips
-      .map(((replies, feedback)) => (
-        replies.replace(" = ", "\u{a0}=\u{a0}"),
-        feedback.map(say).join[ #slanted(words.or) ],
-      ))
-      .join(),
-  )
+  for slip in question.slips {
+    piece(large: slip.large, keep: true, inset: (left: 1.2em), spacing: 0.85em, {
+      text(size: 0.9em, slip.replies)
+    })
+    remark(slip.feedback.map(say).join[ #slanted(words.or) ], slip.large)
+  }
 }

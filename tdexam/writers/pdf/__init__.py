@@ -10,7 +10,8 @@ from tdexam.report import Feedback
 from tdexam.writers import Output
 from tdexam.writers.pdf.binding import bind
 from tdexam.writers.pdf.content import Content, Data
-from tdexam.writers.pdf.typesetting import MissingFont, can_print, font_advice, typeset
+from tdexam.writers.pdf.feedback import feedback_data
+from tdexam.writers.pdf.typesetting import MissingFont, font_advice, typeset
 
 
 def write_paper(paper: Paper, output: Output) -> Path:
@@ -29,18 +30,12 @@ def write_paper(paper: Paper, output: Output) -> Path:
 
 def finish(pieces: Sequence[Path], output: Output) -> None:
     if not output.practice:
-        bind(pieces, output.path("handout", "all.pdf"), output.title)
+        bind(pieces, output.path("handout", "all.pdf"))
 
 
 def write_feedback(feedback: Feedback, path: Path, output: Output) -> None:
-    data = Content(output, answers=True).feedback(feedback, _printable)
     path.parent.mkdir(parents=True, exist_ok=True)
-    _write(path, "feedback.typ", data, feedback.paper, output)
-
-
-def _printable(reply: str) -> str:
-    """One student's emoji must not stop the whole class's feedback."""
-    return "".join(each if can_print(each) else f"[U+{ord(each):04X}]" for each in reply)
+    _write(path, "feedback.typ", feedback_data(feedback, output), feedback.paper, output)
 
 
 def _write(path: Path, template: str, data: Data, paper: Paper, output: Output) -> None:

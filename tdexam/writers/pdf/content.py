@@ -1,19 +1,22 @@
 """What each template is given, as plain data. A paper's data holds nothing from its solutions."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
 from tdexam.notation.text import Span, Text, plain, prose
-from tdexam.paper import LETTERS, Block, Figure, Paper, Part, Question, Step, Table
-from tdexam.report import Feedback, Mark, show_marks
+from tdexam.paper import LETTERS, Block, Figure, Paper, Part, Question, Slip, Step, Table
+from tdexam.report import show_marks
 from tdexam.writers import Output
 from tdexam.writers.pdf.formulas import Node, formulas
 
 Data = dict[str, Any]
 
-_UNBROKEN = re.compile(r"[!-~]{24}(?=[!-~]{8})")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_LABELS: tuple[str, ...] = ("name", "student", "version", "code", "total", "part", "marks_heading")
+_LABELS += ("solutions", "forecast", "why", "answers", "verify", "wrong_answers", "or")
 # About as many characters of working as fit on a line.
 _LINE = 88
 
@@ -23,15 +26,20 @@ def spans(text: Text) -> list[Node]:
     found: list[Node] = []
     for span in text:
         if span.tex is None:
-            found.append(_breakable(span.text))
+            found.append(tidy(span.text))
         else:
             found += formulas(span.tex)
     return found
 
 
-def _breakable(text: str) -> str:
-    """A very long word would run off the page."""
-    return _UNBROKEN.sub("\\g<0>\u200b", text)
+@lru_cache(maxsize=2048)
+def tidy(text: str, longest: int = 48) -> str:
+    """No font draws a control character, and a very long word must break or overrun."""
+
+    def breakable(word: re.Match[str]) -> str:
+        return "\u200b".join(word[0][at : at + 8] for at in range(0, len(word[0]), 8))
+
+    return re.sub(f"[!-~]{{{longest},}}", breakable, _CONTROL.sub(" ", text))
 
 
 def _is_large(texts: Sequence[Text], rows: int = 0) -> bool:
@@ -55,14 +63,17 @@ class Content:
     def _marks(self, owner: Paper | Question | Part) -> str:
         return self._labels.counted("marks", show_marks(owner.marks))
 
-    def _document(self, paper: Paper, questions: list[Data]) -> Data:
-        words = self._labels.sources | self._words.sources  # type: ignore[operator]
+    def document(self, paper: Paper, questions: list[Data]) -> Data:
+        words = {key: self._labels(key) for key in _LABELS}
+        words |= {key: self._words(key) for key in ("language", "end")}
+        # Only Typst knows the page numbers.
+        words["page"] = self._words("page", page="{page}", pages="{pages}")
         return {
             "page": self._output.page,
             "words": words,
-            "title": _breakable(paper.title),
-            "name": _breakable(paper.name),
-            "student": "" if paper.version else _breakable(paper.student),
+            "title": tidy(paper.title),
+            "name": tidy(paper.name),
+            "student": "" if paper.version else tidy(paper.student),
             "version": paper.student if paper.version else "",
             "code": paper.code,
             "marks": self._marks(paper),
@@ -72,18 +83,23 @@ class Content:
     def _block(self, block: Block, question: Question) -> Data:
         if not isinstance(block, Table):
             return {"kind": "text", "text": spans(block), "large": _is_large([block])}
+        cells = [cell for row in block.rows for cell in row if cell]
+        slices = 1 + len(block.header) // 6
         rows: list[list[Any]] = [[c if c is None else spans(c) for c in row] for row in block.rows]
-        table = {"kind": block.kind, "header": [spans(cell) for cell in block.header], "rows": rows}
-        table["large"] = _is_large(
-            [c or () for row in (block.header, *block.rows) for c in row],
-            len(rows) * (1 + len(block.header) // 6),
-        )
+        table = {
+            "kind": block.kind,
+            "header": [spans(cell) for cell in block.header],
+            "rows": rows,
+            "large": _is_large(cells, slices * (len(rows) + 1)),
+        }
+        if block.kind == "grid":
+            return table | {"longest": max(len(w) for c in cells for w in plain(c).split(" "))}
         if block.kind != "fill":
             return table
         parts = {part.label: part for part in question.parts}
         boxed = []
-        for row, cells in zip(rows, block.rows, strict=True):
-            found = [parts.get(plain(cell or ())) for cell in cells[1:]]
+        for row, labels in zip(rows, block.rows, strict=True):
+            found = [parts.get(plain(label or ())) for label in labels[1:]]
             row[1:] = [part and self._box(part) for part in found]
             boxed += [part for part in found if part]
         return table | {"notes": list(self._table_notes(boxed, question))}
@@ -125,86 +141,47 @@ class Content:
         }
 
     def paper(self, paper: Paper) -> Data:
-        questions = [self._question(each) | {"lines": _room(each)} for each in paper.questions]
+        questions = [
+            self._question(each)
+            | {"lines": _room(each), "working": self._words("working", number=each.number)}
+            for each in paper.questions
+        ]
         count = len(paper.questions)
-        return self._document(paper, questions) | {
+        return self.document(paper, questions) | {
             "count": self._words.counted("questions", count),
             "instructions": spans(self._words.text("instructions")),
         }
 
-    def _solved(self, question: Question) -> Data:
+    def solved(self, question: Question) -> Data:
         solution = question.solution
-        slips = [
-            [question.wrong_replies(slip), [spans(each) for each in slip.feedback]]
-            for slip in solution.slips
-        ]
         return self._question(question) | {
-            "title": _breakable(question.title),
+            "title": tidy(question.title),
             "forecast": solution.forecast and [spans(each) for each in solution.forecast],
             "notes": [spans(note) for note in solution.notes],
             "steps": [_step(step) for step in solution.steps],
             "pictures": _figures(solution.figures),
             "answers": [self._box(part) for part in question.parts],
             "checks": [spans(check.text) for check in solution.checks],
-            "slips": slips,
+            "slips": [_slip(slip, question) for slip in solution.slips],
         }
 
     def solutions(self, paper: Paper) -> Data:
-        return self._document(paper, [self._solved(question) for question in paper.questions])
-
-    def feedback(self, feedback: Feedback, quote: Callable[[str], str]) -> Data:
-        """`quote` makes a student's own text printable."""
-        words, paper = self._output.templates.words("grading"), feedback.paper
-
-        def earned(marks: Sequence[Mark]) -> str:
-            known = [mark.earned for mark in marks if mark.earned is not None]
-            out_of = show_marks(sum(mark.out_of for mark in marks))
-            if len(known) < len(marks):
-                return words("undecided", out_of=out_of)
-            return words("earned", earned=show_marks(sum(known)), out_of=out_of)
-
-        def remarks(mark: Mark) -> Iterator[tuple[Text, Sequence[Text]]]:
-            if mark.followed:
-                yield words.text("followed", label=mark.label, value=mark.followed), ()
-            if mark.feedback:
-                key = "consistent_any" if len(mark.feedback) > 1 else "consistent"
-                yield words.text(key, label=mark.label), mark.feedback
-            if mark.comment:
-                yield words.text("comment", label=mark.label, comment=quote(mark.comment)), ()
-
-        def marked(question: Question, marks: Sequence[Mark]) -> Data:
-            rows = [
-                [part.label, _breakable(quote(mark.reply)), part.show()]
-                + [words(f"verdicts.{mark.verdict}"), earned([mark])]
-                for part, mark in zip(question.parts, marks, strict=True)
-            ]
-            said = [[spans(lead), [*map(spans, rest)]] for m in marks for lead, rest in remarks(m)]
-            return self._solved(question) | {
-                "marks": earned(marks),
-                "replies": rows,
-                "remarks": said,
-                "perfect": all(mark.verdict == "correct" for mark in marks),
-            }
-
-        questions = [marked(*each) for each in zip(paper.questions, feedback.marks, strict=True)]
-        score = words("pending")
-        if feedback.score is not None:
-            score = words(
-                "score", score=show_marks(feedback.score), out_of=show_marks(feedback.out_of)
-            )
-        return self._document(paper, questions) | {
-            "title": _breakable(words("title", title=paper.title)),
-            "name": _breakable(feedback.name),
-            "student": _breakable(feedback.student),
-            "score": score,
-            "grading": {key: words(key) for key in ("reply", "right", "verdict", "working")},
-        }
+        return self.document(paper, [self.solved(question) for question in paper.questions])
 
 
 def _room(question: Question) -> int:
     """Lines to work in. The steps can depend on the answer, so only their rough number counts."""
     steps = len(question.solution.steps)
-    return next((lines for lines in (0, 3, 6, 9, 12, 16) if steps <= lines), 20)
+    return next((lines for lines in (0, 4, 8, 12, 16) if steps <= lines), 20)
+
+
+def _slip(slip: Slip, question: Question) -> Data:
+    replies = question.wrong_replies(slip)
+    return {
+        "replies": replies.replace(" = ", "\u00a0=\u00a0"),
+        "feedback": [spans(each) for each in slip.feedback],
+        "large": _is_large([prose(replies), *slip.feedback]),
+    }
 
 
 def _step(step: Step) -> Data:

@@ -27,6 +27,8 @@ _EMS = re.compile(r"(-?[\d.]+)em")
 _COLOUR = re.compile(r"color: *(#[0-9A-Fa-f]{6})")
 # Typst breaks a formula only after an operator, so a list longer than this is cut at its commas.
 _LONG = 30
+# A formula this short, such as `V(B) = 1.8`, is never split over lines.
+_SHORT = 12
 
 
 @lru_cache(maxsize=2048)
@@ -35,11 +37,15 @@ def formulas(tex: str) -> tuple[Node, ...]:
     nodes = _row(fromstring(mathml(tex)))
     if sums := _arithmetic(nodes):
         return (sums,)
-    pieces: list[Node] = [["row"]]
+    if len(nodes) <= _SHORT:
+        return (["whole", *nodes],)
+    piece: list[Node] = ["row"]
+    pieces: list[Node] = [piece]
     for node in nodes:
-        pieces[-1] += [node]
+        piece.append(node)
         if node == "," and len(nodes) > _LONG:
-            pieces += [" ", ["row"]]
+            piece = ["row"]
+            pieces += [" ", piece]
     return tuple(pieces)
 
 
@@ -155,7 +161,7 @@ def _bare(element: Element) -> Node:
         case "munder" | "mover" | "munderover":
             return _stacked(element)
         case "mfrac" if element.get("linethickness") in ("0", "0em", "0pt", "0px"):
-            return ["matrix", [[_node(child)] for child in element], False]
+            return ["stack", *map(_node, element)]
         case "mfrac":
             return ["fraction", *map(_node, element)]
         case "msqrt":

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 _NO_GLYPH = re.compile(r'the text `"(.*?)"` could not be displayed', re.DOTALL)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 _LOCATION = re.compile(r"([\w-]+\.typ):(\d+):\d+")
-# Control characters as JSON writes them, and the rest of them. No font draws one.
-_CONTROL = re.compile(r"(\\\\)|\\u00[01][0-9a-f]|\\[bf]|[\x7f-\x9f]")
 _EMPTY_RUNS = 2
 # Text that was found to need a system font.
 _beyond_bundled: set[str] = set()
@@ -45,15 +43,16 @@ def _names() -> list[str]:
 def _compile(files: dict[str, bytes], system_fonts: bool) -> bytes:
     import typst
 
+    project: Any = files  # Typst takes a project's files by name, which its stubs leave out.
     try:
         # Only under PDF/A does Typst report a missing glyph; otherwise it prints a box.
-        pdf = _compiler(system_fonts).compile(files, pdf_standards="a-2b", timestamp=0)
+        pdf = _compiler(system_fonts).compile(project, pdf_standards="a-2b", timestamp=0)
     except typst.TypstError as error:
         if found := _NO_GLYPH.search(error.message):
             raise MissingFont(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1])) from None
         raise
-    # Typst keeps what its last ten runs laid out. Empty runs cut that to one paper and its
-    # solutions, which is all that the next paper can use, and halve the memory.
+    # Typst keeps what its last ten runs laid out, though a paper reuses only the paper before.
+    # Empty runs push the rest out, which saves a third of the memory.
     for _ in range(_EMPTY_RUNS):
         _compiler(system_fonts).compile(b"", format="svg")
     assert isinstance(pdf, bytes)
@@ -73,33 +72,32 @@ def typeset(name: str, data: dict[str, Any], templates: Templates) -> bytes:
     """Raises MissingFont where no installed font has some character."""
     import typst
 
-    text = _CONTROL.sub(lambda found: found[1] or " ", json.dumps(data, ensure_ascii=False))
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     files = {each: templates.source(each).encode() for each in _names()}
     files |= {"main.typ": f'#include "{name}"'.encode(), "data.json": text.encode()}
     try:
         return _with_fonts(files, text)
     except typst.TypstError as error:
-        raise _located(error, name, templates) from None
+        raise _located(error, templates) from None
 
 
-def _located(error: "TypstError", name: str, templates: Templates) -> TdexamError:
-    places = [Place(file, line=int(line)) for file, line in _LOCATION.findall(error.diagnostic)]
-    changed = [file for file in templates.overrides if file.endswith(".typ")]
-    places = [place for place in places if place.file in changed] + [*map(Place, changed), *places]
-    return TdexamError(
-        f"the template fails: {error.message.rstrip('.')}. "
-        "Compare it with the bundled template (`tdexam templates DIR` writes them).",
-        places[0] if places else Place(name),
-    )
+def _located(error: "TypstError", templates: Templates) -> TdexamError:
+    reason = error.message.rstrip(".")
+    changed = [file for file in templates.overrides if file.endswith((".typ", "pdf.toml"))]
+    if not changed:
+        return TdexamError(f"cannot make a PDF: {reason}. Simplify that text or formula.")
+    lines = _LOCATION.findall(error.diagnostic)
+    places = (Place(file, line=int(line)) for file, line in lines if file in changed)
+    remedy = "Compare it with the bundled template (`tdexam templates DIR` writes them)."
+    return TdexamError(f"the template fails: {reason}. {remedy}", next(places, Place(changed[0])))
 
 
 @lru_cache(maxsize=4096)
 def can_print(character: str) -> bool:
     if character.isascii():
         return True
-    page = b'#set document(date: auto)\n#read("character.txt")'
     try:
-        _with_fonts({"main.typ": page, "character.txt": character.encode()}, character)
+        _with_fonts({"main.typ": b'#read("text")', "text": character.encode()}, character)
     except MissingFont:
         return False
     return True
