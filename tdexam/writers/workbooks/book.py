@@ -16,7 +16,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_pixel_width
 
 from tdexam.notation.expressions import Value, as_text
-from tdexam.notation.numbers import MINUS, Fraction
+from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import END, SUB, SUP, Text, plain, runs
 
 # XlsxWriter has no type stubs.
@@ -66,8 +66,9 @@ TYPED = EDITABLE.but(num_format="@")
 def with_decimals(style: Style, decimals: int, at_most: int = 0) -> Style:
     """The style for a number with this many decimals, and more up to `at_most` if it has them."""
     digits = f"0.{'0' * decimals}{'#' * (at_most - decimals)}".rstrip(".")
+    # A format with its own section for negatives would show a tiny one as −0.000.
     # A number too long for its column shrinks, where it would otherwise show as ###.
-    return style.but(num_format=f'{digits};"{MINUS}"{digits}', text_wrap=False, shrink=True)
+    return style.but(num_format=digits, text_wrap=False, shrink=True)
 
 
 def stored(value: Value) -> str | float:

@@ -23,7 +23,7 @@ _LINE, _GAP, _SQUARE = 20, 6, 30
 _PRINTED = {"a4": (516, 730), "letter": (533, 680)}
 # A figure's lettering is a little larger than a cell's.
 _PICTURE_SCALE = 0.9
-_ROWS_UNDER_A_HEADER = 34
+_ROWS_UNDER_A_HEADER = 30
 _PARAGRAPH_CHARACTERS = 1_500
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。\n])")
 
@@ -158,7 +158,7 @@ class Page:
 
     def table(self, table: Table) -> None:
         """A table too wide or too long for a page comes in pieces, each with its headings."""
-        is_grid, body = table.kind == "grid", _BODIES[table.kind]
+        is_grid, body = table.kind == "grid", _body_style(table)
         top = _AXIS if is_grid else HEADER
         side = top if is_grid or table.kind == "fill" else BOXED
         for columns in self._across(table):
@@ -272,11 +272,17 @@ def _column_width(heading: Text | None, cells: Iterable[Text | None]) -> int:
     return max([1, *widths, *(books.width(plain(cell)) for cell in cells if cell)])
 
 
+def _body_style(table: Table) -> Style:
+    is_large_grid = table.kind == "grid" and len(table.header) > _FEWEST_COLUMNS + 2
+    return _BODIES[table.kind].but(font_size=8) if is_large_grid else _BODIES[table.kind]
+
+
 def _square_width(table: Table) -> int:
     """A grid's squares are single cells, so that the world keeps its shape."""
     squares = (cell for row in table.rows for cell in row if cell and table.kind == "grid")
-    words = (word for square in squares for word in plain(square).split())
-    return min(max(map(books.width, words), default=0), _BODY // _FEWEST_COLUMNS)
+    words = {word for square in squares for word in plain(square).split()}
+    widths = [books.width(word, _body_style(table)) for word in words]
+    return min(max(widths, default=0), _BODY // _FEWEST_COLUMNS)
 
 
 def _pieces(text: Text) -> Iterator[Text]:

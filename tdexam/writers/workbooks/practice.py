@@ -51,7 +51,7 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
             solutions.add_solution(solution, question, templates)
             solution.gap()
             solution.paragraph(words.text("instructions.solutions"), NOTE)
-            solutions.finish_solutions(solution, paper, output)
+            questions.finish_page(solution, paper, output)
         _add_score(page, paper, templates)
         _colour_comments(page)
         questions.finish_page(page, paper, output)

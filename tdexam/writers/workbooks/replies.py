@@ -10,7 +10,9 @@ from tdexam.paper import Answer, Part
 from tdexam.writers.workbooks.page import Formula, Page
 
 _SPACES = dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
-_IN_A_NUMBER = _SPACES | {" ": "", "=": "", "−": "-", "–": "-", ",": "."}
+_SIGNS = _SPACES | {"=": " ", "−": "-", "–": "-", ",": "."}
+# A space between digits stays, or 1 1/2 would be read as 11/2.
+_STRAY_SPACES = {"- ": "-", "+ ": "+", " /": "/", "/ ": "/", " .": ".", ". ": "."}
 # What may be left of a decimal or a fraction without its digits and its leading sign.
 _SHAPES = "||.|/|./|/.|./.|/-|./-|/-.|./-.|"
 _BETWEEN_WORDS = ",;/&().-–"
@@ -40,7 +42,8 @@ def _replaced(formula: str, changes: Iterable[tuple[str, str]]) -> str:
 
 
 def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
-    text = page.hide(Formula(_replaced(f"CLEAN({cell})", _IN_A_NUMBER.items()), ""))
+    trimmed = f"TRIM({_replaced(f'CLEAN({cell})', _SIGNS.items())})"
+    text = page.hide(Formula(_replaced(trimmed, _STRAY_SPACES.items()), ""))
     unsigned = f'MID({text},1+OR(LEFT({text},1)="-",LEFT({text},1)="+"),999)'
     shape = _replaced(unsigned, [(digit, "") for digit in "0123456789"])
 

@@ -39,17 +39,7 @@ def write_solutions(path: Path, paper: Paper, output: Output) -> None:
         page.paragraph(words.text("instructions.solutions"), NOTE)
         for question in paper.questions:
             add_solution(page, question, templates)
-        finish_solutions(page, paper, output)
-
-
-def finish_solutions(page: Page, paper: Paper, output: Output) -> None:
-    # A float can leave a tiny negative where the exact result is 0, and show it as −0.0.
-    tiny = 0.5 / 10 ** min(map(_places, paper.questions))
-    zero = page.book.workbook.add_format({"num_format": '"0.0";"0.0"'})
-    rule = f"=AND({address(0, page.answer)}<0,{address(0, page.answer)}>-{tiny:.15f})"
-    options = {"type": "formula", "criteria": rule, "format": zero}
-    page.sheet.conditional_format(0, page.answer, page.row, page.answer, options)
-    questions.finish_page(page, paper, output)
+        questions.finish_page(page, paper, output)
 
 
 def add_solution(page: Page, question: Question, templates: Templates) -> None:
