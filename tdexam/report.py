@@ -58,3 +58,111 @@ class Feedback(NamedTuple):
     score: Fraction | None
     out_of: Fraction
     marks: tuple[tuple[Mark, ...], ...]
+
+
+class Decision(NamedTuple):
+    """What the teacher typed beside a reply, as text."""
+
+    override: str = ""
+    reading: str = ""
+    comment: str = ""
+
+
+class Slot(NamedTuple):
+    """A part wherever a shuffle has put it: its problem, which time that comes, and its index."""
+
+    problem: str
+    occurrence: int
+    part: int
+
+
+class Line(NamedTuple):
+    """A marked reply as the teacher sees it. `concern` says why it needs their eye."""
+
+    slot: Slot
+    mark: Mark
+    right: str
+    decision: Decision
+    concern: str
+
+
+class Result(NamedTuple):
+    """One student. `score` is None unless they are "marked". `columns` are the roster's own."""
+
+    student: str
+    name: str
+    status: Literal["marked", "pending", "missing"]
+    score: Fraction | None
+    out_of: Fraction
+    columns: dict[str, str]
+    lines: tuple[Line, ...] = ()
+
+
+class Concern(NamedTuple):
+    """Something for the teacher's eye. With `holds`, a score waits for it."""
+
+    student: str
+    name: str
+    text: str
+    holds: bool = False
+    file: str = ""
+    line: Line | None = None
+
+
+class Received(NamedTuple):
+    """A file, or a row of a reply sheet. `use` is the teacher's "yes" or "no", or empty."""
+
+    number: int
+    file: str
+    student: str
+    code: str
+    state: str
+    use: str
+
+
+class Statistic(NamedTuple):
+    """Of a question, or with `part` of one of its parts. None where there is too little to tell."""
+
+    number: int
+    problem: str
+    title: str
+    part: str
+    out_of: Fraction
+    students: int
+    facility: float | None
+    discrimination: float | None
+    blank: int
+    commonest: str
+
+
+class Misconception(NamedTuple):
+    """`alone` counts the students with a reply that no other mistake explains."""
+
+    id: str
+    feedback: Text
+    students: int
+    alone: int
+    replies: int
+    problems: tuple[str, ...]
+
+
+class Gradebook(NamedTuple):
+    """`questions` has the first slot of each. `revision` counts the decisions read so far."""
+
+    title: str
+    questions: tuple[Slot, ...]
+    results: tuple[Result, ...]
+    concerns: tuple[Concern, ...]
+    files: tuple[Received, ...]
+    statistics: tuple[Statistic, ...]
+    misconceptions: tuple[Misconception, ...]
+    revision: int
+
+
+class ReplyRow(NamedTuple):
+    """A row of the blank reply sheet: what is known of the student, and their paper's parts."""
+
+    student: str
+    name: str
+    code: str
+    labels: frozenset[str]

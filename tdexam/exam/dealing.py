@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Sequence
 
 from tdexam.exam.choices import shuffled
 from tdexam.exam.drawing import Deck
@@ -26,11 +27,14 @@ class Dealer:
         for question, variant in zip(paper["questions"], self._bank.variants(paper), strict=True):
             self._decks[question["problem"]].note(variant)
 
-    def deal(self, student: Student, file: str, edition: int = 1) -> IssuedPaper:
+    def deal(
+        self, student: Student, file: str, edition: int = 1, problems: Sequence[str] = ()
+    ) -> IssuedPaper:
+        """With `problems`, the paper has those of the record's, and not all of them."""
         record, times = self._record, Counter[str]()
         stream = json.dumps([record["kind"], record["seed"], student.id, edition])
         variants = []
-        for name in record["problems"]:
+        for name in problems or record["problems"]:
             times[name] += 1
             variants.append(self._decks[name].deal(f"{stream} {times[name]} {name}"))
         if record["shuffle"]:

@@ -1,0 +1,1 @@
+"""Reads what students handed in, marks it, and sums up the class."""

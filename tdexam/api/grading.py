@@ -1,0 +1,259 @@
+"""Marks an exam, and writes the blank sheet for one that was sat on paper."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from tdexam.api import options as read
+from tdexam.api.folders import move_in, plain_os_errors, scratch_in
+from tdexam.api.options import Location, Names
+from tdexam.api.publishing import output_for
+from tdexam.errors import Place, TdexamError
+from tdexam.exam.papers import Needs
+from tdexam.exam.record import RECORD, IssuedBank, Record, exam_folder, read_record
+from tdexam.exam.roster import read_roster
+from tdexam.grading.decisions import gradebooks_in, read_decisions
+from tdexam.grading.papers import Marker, first_slots, score_of
+from tdexam.grading.register import Entry, Register, enrolled, papers_by_code
+from tdexam.grading.returns import find_returns
+from tdexam.grading.scripts import Reader, Script, labels_of
+from tdexam.grading.statistics import item_statistics, misconceptions
+from tdexam.grading.store import STORE, Store, read_store, write_store
+from tdexam.notation.numbers import Fraction
+from tdexam.report import Concern, Feedback, Gradebook, Line, Misconception, ReplyRow, Result
+from tdexam.workers import Progress, spread
+from tdexam.writers.gradebook.columns import GRADEBOOK
+
+GRADES = "grades"
+_FEEDBACK = "feedback"
+# Each format of feedback, and its module under tdexam.writers.
+_WRITERS = {"md": "feedback", "pdf": "pdf"}
+_FILES_WORTH_A_WORKER = 150
+_QUESTIONS_WORTH_A_WORKER = 500
+_SPARE_ROWS = 40
+
+
+class Graded(NamedTuple):
+    """`results` has every student, and `concerns` what needs the teacher's eye."""
+
+    folder: Path
+    files: list[Path]
+    results: tuple[Result, ...]
+    concerns: tuple[Concern, ...]
+    misconceptions: tuple[Misconception, ...]
+    notices: list[str]
+
+
+def grade(
+    exam: Location,
+    *paths: Location,
+    roster: Location | None = None,
+    format: Names = None,
+    replace: bool = False,
+    encoding: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Graded:
+    """Add the returned workbooks and reply sheets at `paths` to those stored, and mark them all.
+
+    With `replace`, they take the place of the same students' earlier files. The `roster` and the
+    `format` of the feedback are remembered.
+    """
+    folder = exam_folder(Path(exam))
+    grades = folder / GRADES
+    formats = [read.one_of("format", name, list(_WRITERS)) for name in read.names(format)]
+    with plain_os_errors(grades):
+        record, before = read_record(folder), _state(folder)
+        store, notices = read_store(grades / STORE), []
+        store.formats = list(dict.fromkeys(formats)) or store.formats
+        if roster is not None:
+            store.roster = read_roster(Path(roster), encoding=encoding)
+        scripts = _read_scripts(record, store, folder, paths, encoding, workers)
+        if not scripts and not store.scripts:
+            message = "nothing has been handed in yet. Give the returned files or a reply sheet."
+            raise TdexamError(message, Place(str(folder)))
+        if changed := store.add(scripts, replace):
+            more = f" and {len(changed) - 10:,} more" * (len(changed) > 10)
+            notices.append(f"new replies replace those stored for {', '.join(changed[:10])}{more}.")
+        edited = take_decisions(record, store, grades)
+        register = Register(record, store)
+        with scratch_in(grades, "grade") as draft:
+            results = mark_class(record, register, draft, store.formats, workers, progress)
+            gradebook = _gradebook(record, store, register, results)
+            _write(gradebook, record, store, draft, grades, edited)
+            if _state(folder) != before:
+                message = "the exam or its gradebook was saved during this run. Run it again."
+                raise TdexamError(message, Place(str(folder)))
+            files = move_in(draft, grades, last=Path(f"{GRADEBOOK}.xlsx"))
+        _remove_stale(grades, register, files)
+    return Graded(grades, files, results, gradebook.concerns, gradebook.misconceptions, notices)
+
+
+def _state(folder: Path) -> list[tuple[Path, int, int]]:
+    """Enough to tell that another program has saved something that this run has read."""
+    paths = [folder / RECORD, folder / GRADES / STORE, *(folder / GRADES).glob(f"{GRADEBOOK}*")]
+    return [(p, p.stat().st_mtime_ns, p.stat().st_size) for p in sorted(paths) if p.exists()]
+
+
+def _read_scripts(
+    record: Record,
+    store: Store,
+    folder: Path,
+    paths: Sequence[Location],
+    encoding: str | None,
+    workers: int | None,
+) -> list[Script]:
+    # The key and the solutions would pass for perfect scripts, and the handouts for blank ones.
+    own = [(folder / name).resolve() for name in (RECORD.parent, GRADES, "handout")]
+    found = find_returns(map(Path, paths), own)
+    reader = Reader(record, enrolled(record, store.roster), encoding)
+    try:
+        scripts = spread(
+            reader.prepare, found, len(found), worth_a_worker=_FILES_WORTH_A_WORKER, workers=workers
+        )
+    finally:
+        reader.opener.close()
+    return [script for each in scripts for script in each]
+
+
+def take_decisions(record: Record, store: Store, grades: Path) -> list[Path]:
+    """Read the gradebooks that the teacher has saved since the last run, and return them."""
+    fresh = {
+        p: digest for p, digest in gradebooks_in(grades).items() if digest not in store.gradebooks
+    }
+    for path, digest in fresh.items():
+        read_decisions(path, store, papers_by_code(record))
+        store.gradebooks.append(digest)
+    return list(fresh)
+
+
+def _job(record: Record, draft: Path, formats: Sequence[str]) -> Callable[[Entry], list[Line]]:
+    marker, output = Marker(record, Needs(figures="pdf" in formats)), output_for(record, draft)
+    writers = {name: import_module(f"tdexam.writers.{_WRITERS[name]}") for name in formats}
+
+    def mark(entry: Entry) -> list[Line]:
+        paper, questions = marker.mark(entry.task)
+        lines = [line for question in questions for line in question]
+        feedback = Feedback(
+            paper,
+            entry.student.id,
+            entry.student.name,
+            None if entry.held else score_of(lines),
+            sum((line.mark.out_of for line in lines), Fraction(0)),
+            tuple(tuple(line.mark for line in question) for question in questions),
+        )
+        for name, writer in writers.items():
+            writer.write_feedback(feedback, output.path(_FEEDBACK, f"{entry.file}.{name}"), output)
+        return lines
+
+    return mark
+
+
+def mark_class(
+    record: Record,
+    register: Register,
+    draft: Path = Path(),
+    formats: Sequence[str] = (),
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> tuple[Result, ...]:
+    """Mark every script afresh, and write its feedback under `draft` in each of `formats`."""
+    entries = register.entries()
+    prepare = partial(_job, record | {"papers": [], "replaced": []}, draft, formats)
+    cost = len(record["problems"]) * (10 if "pdf" in formats else 1)
+    worth = max(1, _QUESTIONS_WORTH_A_WORKER // max(1, cost))
+    lines = spread(
+        prepare, entries, len(entries), worth_a_worker=worth, workers=workers, progress=progress
+    )
+    marked = {each[0].student.id: each for each in zip(entries, lines, strict=True)}
+    return tuple(register.results(marked))
+
+
+def _gradebook(
+    record: Record, store: Store, register: Register, results: tuple[Result, ...]
+) -> Gradebook:
+    bank, questions = IssuedBank(record), tuple(first_slots(record["problems"]))
+    titles = {name: bank.problem(name).title for name in record["problems"]}
+    return Gradebook(
+        record["title"],
+        questions,
+        results,
+        tuple(register.concerns(results)),
+        tuple(register.files()),
+        tuple(item_statistics(results, questions, titles)),
+        tuple(misconceptions(results)),
+        len(store.edits),
+    )
+
+
+def _write(
+    gradebook: Gradebook,
+    record: Record,
+    store: Store,
+    draft: Path,
+    grades: Path,
+    edited: Sequence[Path],
+) -> None:
+    from tdexam.writers.gradebook.grades import write_grades
+    from tdexam.writers.gradebook.workbook import write_gradebook
+
+    write_gradebook(gradebook, draft, record["page"])
+    write_grades(gradebook.results, draft / "grades.csv")
+    store.gradebooks = list(dict.fromkeys([*store.gradebooks, *gradebooks_in(draft).values()]))
+    write_store(store, draft / STORE)
+    # The teacher may have added notes or sheets of their own, which are not read back.
+    for path in edited:
+        names = (Path("earlier", f"{path.stem}.{n}{path.suffix}") for n in count(1))
+        (draft / "earlier").mkdir(exist_ok=True)
+        shutil.copy2(path, draft / next(name for name in names if not (grades / name).exists()))
+
+
+def _remove_stale(grades: Path, register: Register, written: Sequence[Path]) -> None:
+    """Feedback that this run did not write again shows a score that may no longer stand."""
+    names = [f"{stem}.{ending}" for stem in register.stems().values() for ending in _WRITERS]
+    for path in {grades / _FEEDBACK / name for name in names}.difference(written):
+        path.unlink(missing_ok=True)
+
+
+def reply_sheet(
+    exam: Location,
+    path: Location | None = None,
+    *,
+    roster: Location | None = None,
+    encoding: str | None = None,
+) -> Path:
+    """Write the blank sheet of replies, as .xlsx or .csv; by default replies.xlsx in the exam."""
+    from tdexam.writers.reply_sheet import write_reply_sheet
+
+    folder = exam_folder(Path(exam))
+    record, path = read_record(folder), folder / "replies.xlsx" if path is None else Path(path)
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise TdexamError("end the reply sheet's name with .xlsx or .csv.", Place(str(path)))
+    if path.exists():
+        message = "this already exists, and work is never overwritten. Choose another name."
+        raise TdexamError(message, Place(str(path)))
+    papers = {paper["student"]: paper for paper in record["papers"]}
+    every = {label for paper in papers.values() for label in labels_of(paper)}
+    students = enrolled(record, read_roster(Path(roster), encoding=encoding) if roster else [])
+    if record["versions"]:
+        rows = [ReplyRow(each.id, each.name, "", frozenset(every)) for each in students.values()]
+        rows = rows or [ReplyRow("", "", "", frozenset(every))] * _SPARE_ROWS
+    else:
+        rows = [
+            ReplyRow(id, students[id].name, paper["code"], frozenset(labels_of(paper)))
+            for id, paper in papers.items()
+        ]
+    labels = sorted(every, key=_label_order)
+    with scratch_in(path.parent) as draft:
+        write_reply_sheet(rows, labels, list(papers) * record["versions"], draft / path.name)
+        move_in(draft, path.parent)
+    return path
+
+
+def _label_order(label: str) -> tuple[int, int, str]:
+    letters = label.lstrip("0123456789")
+    return int(label.removesuffix(letters)), len(letters), letters

@@ -1,0 +1,166 @@
+"""Marks a whole script against its paper, with the exam's rulings and the teacher's decisions."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from tdexam.exam.papers import Needs, Printer
+from tdexam.exam.prompts import as_issued
+from tdexam.exam.record import IssuedPaper, Record
+from tdexam.exam.variants import Variant
+from tdexam.grading import replies
+from tdexam.grading.marking import Judgement, judge
+from tdexam.grading.replies import Unreadable
+from tdexam.grading.store import Edit
+from tdexam.notation.numbers import Fraction
+from tdexam.paper import Answer, Paper, Part, Question
+from tdexam.report import Decision, Line, Mark, Slot
+from tdexam.sheets import Cell
+
+_ZERO = Fraction(0)
+_ABSENT = Unreadable("The file has no row or column for this part.")
+_DECIDE = "Type what it means under Read as, or a mark under Override."
+_NO_WORK = (
+    "It follows from the earlier replies, but they are all zeros or numbers copied from the "
+    "question. It scores 0 unless you override that."
+)
+
+
+class Task(NamedTuple):
+    """`edits` are the teacher's, by label and field."""
+
+    paper: IssuedPaper
+    replies: Mapping[str, Cell]
+    edits: Mapping[tuple[str, str], Edit]
+
+
+def first_slots(problems: Iterable[str]) -> Iterator[Slot]:
+    times = Counter[str]()
+    for problem in problems:
+        times[problem] += 1
+        yield Slot(problem, times[problem], 0)
+
+
+def rulings_of(record: Record) -> dict[Slot, str]:
+    return {Slot(r["problem"], r["occurrence"], r["part"]): r["ruling"] for r in record["rulings"]}
+
+
+def out_of(paper: IssuedPaper, rulings: Mapping[Slot, str]) -> Fraction:
+    slots = first_slots(question["problem"] for question in paper["questions"])
+    return sum(
+        (
+            Fraction(str(part["marks"])).limit_denominator(10**6)
+            for slot, question in zip(slots, paper["questions"], strict=True)
+            for index, part in enumerate(question["parts"])
+            if rulings.get(slot._replace(part=index)) != "void"
+        ),
+        _ZERO,
+    )
+
+
+def score_of(lines: Iterable[Line]) -> Fraction | None:
+    earned = [line.mark.earned for line in lines]
+    return None if None in earned else sum(filter(None, earned), _ZERO)
+
+
+class Marker:
+    def __init__(self, record: Record, needs: Needs) -> None:
+        self._printer, self._needs, self._rulings = Printer(record), needs, rulings_of(record)
+        self._versions = record["versions"]
+        self._kept: dict[str, tuple[list[Variant], Paper]] = {}
+
+    def _restored(self, issued: IssuedPaper) -> tuple[list[Variant], Paper]:
+        """A hall's versions are worded once each. A student's own paper is never needed twice."""
+        if issued["code"] in self._kept:
+            return self._kept[issued["code"]]
+        paper = self._printer.papers(issued, [self._needs])[self._needs]
+        restored = self._printer.bank.variants(issued), paper
+        return self._kept.setdefault(issued["code"], restored) if self._versions else restored
+
+    def mark(self, task: Task) -> tuple[Paper, list[tuple[Line, ...]]]:
+        """The paper, and the lines of each question."""
+        variants, paper = self._restored(task.paper)
+        slots = first_slots(question["problem"] for question in task.paper["questions"])
+        questions = zip(slots, variants, paper.questions, strict=True)
+        return paper, [tuple(self._question(task, *each)) for each in questions]
+
+    def _question(
+        self, task: Task, first: Slot, variant: Variant, question: Question
+    ) -> Iterator[Line]:
+        meant = [self._meant(task, variant, *each) for each in enumerate(question.parts)]
+        judged = judge(variant, [None if isinstance(x, Unreadable) else x for x in meant])
+        for index, (part, reply) in enumerate(zip(question.parts, meant, strict=True)):
+            mark = self._mark(_raw(task, part), variant, index, part, judged[index])
+            concern = _NO_WORK if mark.verdict == "no_work" else ""
+            if isinstance(reply, Unreadable):
+                mark = mark._replace(verdict="unreadable", earned=None)
+                concern = f"{reply.reason} {_DECIDE}"
+            yield self._decided(
+                task, Line(first._replace(part=index), mark, part.show(), Decision(), concern)
+            )
+
+    def _meant(
+        self, task: Task, variant: Variant, index: int, part: Part
+    ) -> Answer | Unreadable | None:
+        cell, reading = task.replies.get(part.label), task.edits.get((part.label, "reading"))
+        if reading and reading.value and reading.reply == _raw(task, part):
+            cell = Cell(reading.value)
+        if cell is None:
+            return _ABSENT
+        if fault := replies.cell_fault(cell):
+            return fault
+        if replies.is_blank(cell.text):
+            return None
+        if part.kind == "choice":
+            chosen = replies.read_choice(cell.text, part)
+            return chosen if isinstance(chosen, Unreadable) else variant.options[index][chosen]
+        key = variant.answers[index]
+        if isinstance(key, Fraction):
+            return replies.read_number(cell, key, part.decimals)
+        own = [*variant.words(index), *key]
+        said = {self._printer.symbols.say(word): word for word in own}
+        return replies.read_words(cell.text, {word: word for word in own} | said)
+
+    def _mark(self, raw: str, variant: Variant, index: int, part: Part, judged: Judgement) -> Mark:
+        verdict, mistakes, followed = judged
+        if followed is not None:
+            followed = as_issued(variant, index, followed)
+        if isinstance(followed, frozenset) and part.kind != "choice":
+            followed = frozenset(map(self._printer.symbols.say, followed))
+        return Mark(
+            part.label,
+            raw,
+            verdict,
+            part.marks if verdict in ("correct", "follow_through") else _ZERO,
+            part.marks,
+            tuple(mistake.id for mistake in mistakes),
+            tuple(mistake.feedback for mistake in mistakes),
+            "" if followed is None else part.show(followed),
+        )
+
+    def _decided(self, task: Task, line: Line) -> Line:
+        """A ruling for the whole class comes before an override for one student."""
+        mark, concern, ruling = line.mark, line.concern, self._rulings.get(line.slot)
+        if not (task.edits or ruling):
+            return line
+        edits = [task.edits.get((mark.label, field)) for field in Decision._fields]
+        decision = Decision(*(edit.value if edit else "" for edit in edits))
+        if decision.override:
+            earned = min(Fraction(decision.override), mark.out_of)
+            mark, concern = mark._replace(verdict="overridden", earned=earned), ""
+        for edit, effect in zip(edits, ("still stands", "no longer applies"), strict=False):
+            if edit and edit.value and edit.reply != mark.reply:
+                stale = f'The reply was "{edit.reply}" when you typed {edit.value}, which {effect}.'
+                concern = f"{concern} {stale}".strip()
+        if ruling == "void":
+            mark, concern = mark._replace(verdict="void", earned=_ZERO, out_of=_ZERO), ""
+        elif ruling:
+            mark, concern = mark._replace(verdict="credited", earned=mark.out_of), ""
+        if mark.earned == mark.out_of and mark.verdict != "follow_through":
+            mark = mark._replace(mistakes=(), feedback=(), followed="")
+        mark = mark._replace(comment=decision.comment)
+        return line._replace(mark=mark, decision=decision, concern=concern)
+
+
+def _raw(task: Task, part: Part) -> str:
+    return task.replies[part.label].text if part.label in task.replies else ""

@@ -1,0 +1,177 @@
+"""Who is in the class, which script counts for each of them, and what is wrong with the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tdexam.exam.record import IssuedPaper, Record
+from tdexam.exam.roster import Student, file_stems
+from tdexam.grading.papers import Task, out_of, rulings_of, score_of
+from tdexam.grading.scripts import Script
+from tdexam.grading.store import NO, YES, Edit, Store, gist
+from tdexam.notation.numbers import Fraction
+from tdexam.report import Concern, Line, Received, Result
+
+_SHOWN = 8
+
+
+class Entry(NamedTuple):
+    """A student with a script to mark. `file` is a safe file name without its ending."""
+
+    student: Student
+    file: str
+    task: Task
+    # Whether the teacher has yet to accept the script.
+    held: bool
+
+
+def papers_by_code(record: Record) -> dict[str, IssuedPaper]:
+    return {paper["code"]: paper for paper in (*record["replaced"], *record["papers"])}
+
+
+def enrolled(record: Record, roster: Sequence[Student]) -> dict[str, Student]:
+    """Those who were given a paper, then the rest of the roster, which has the last word."""
+    papers = [] if record["versions"] else record["papers"]
+    students = {p["student"]: Student(p["student"], p["name"], p["roster"]) for p in papers}
+    for each in roster:
+        name = each.name or students.get(each.id, each).name
+        students[each.id] = Student(each.id, name, each.columns)
+    return students
+
+
+class Register:
+    def __init__(self, record: Record, store: Store) -> None:
+        self._record, self._store, self._uses = record, store, store.uses()
+        self._papers, self._rulings = papers_by_code(record), rulings_of(record)
+        self._current = {paper["student"]: paper for paper in record["papers"]}
+        self._enrolled = enrolled(record, store.roster)
+        self.students = dict(self._enrolled)
+        self._scripts: dict[str, dict[int, Script]] = {}
+        for number, script in store.current().items():
+            if script.code and script.code not in self._papers:
+                script = script._replace(code="", fault=f"paper {script.code} is not in this exam.")
+            if self._uses.get(number) != NO:
+                self._scripts.setdefault(script.student, {})[number] = script
+                if script.student:
+                    self.students.setdefault(script.student, Student(script.student, script.name))
+
+    def entries(self) -> list[Entry]:
+        edits: dict[str, dict[tuple[str, str], Edit]] = {}
+        for key, edit in self._store.decided().items():
+            edits.setdefault(key.student, {})[key.item, key.field] = edit
+        stems, entries = self.stems(), []
+        for student in self.students.values():
+            scripts = self._scripts.get(student.id, {})
+            number, script = next(iter(scripts.items()), (0, None))
+            if script and script.code and len(scripts) == 1:
+                task = Task(self._papers[script.code], script.replies, edits.get(student.id, {}))
+                held = bool(script.fault) and self._uses.get(number) != YES
+                entries.append(Entry(student, stems[student.id], task, held))
+        return entries
+
+    def stems(self) -> dict[str, str]:
+        """The file stem of everyone who has had, or may have, feedback."""
+        papers = [] if self._record["versions"] else self._record["papers"]
+        stems = {paper["student"]: paper["file"] for paper in papers}
+        ids = [script.student for script in self._store.scripts.values()]
+        return stems | file_stems([id for id in ids if id and id not in stems], stems.values())
+
+    def results(self, marked: Mapping[str, tuple[Entry, Sequence[Line]]]) -> Iterator[Result]:
+        for id, student in self.students.items():
+            if id in marked:
+                entry, lines = marked[id]
+                score = None if entry.held else score_of(lines)
+                total = sum((line.mark.out_of for line in lines), Fraction(0))
+            else:
+                paper = self._current.get(id) or self._record["papers"][0]
+                score, lines, total = None, (), out_of(paper, self._rulings)
+            result = Result(id, student.name, "marked", score, total, student.columns, tuple(lines))
+            if score is None:
+                result = result._replace(status="pending" if id in self._scripts else "missing")
+            yield result
+
+    def concerns(self, results: Sequence[Result]) -> list[Concern]:
+        """What holds up a score comes first, and the students with no file come last."""
+        found = [
+            Concern("", "", _sentence(script.fault), file=script.file)
+            for script in self._scripts.get("", {}).values()
+        ]
+        notes: dict[tuple[str, str], list[Result]] = {}
+        for result in results:
+            who, scripts = (result.student, result.name), self._scripts.get(result.student, {})
+            found += [
+                Concern(result.student, result.name, *each)
+                for each in self._about(result.student, scripts)
+            ]
+            for script in scripts.values():
+                if script.note:
+                    notes.setdefault((script.file.partition(", row ")[0], script.note), []).append(
+                        result
+                    )
+            found += [
+                Concern(*who, line.concern, line.mark.earned is None, line=line)
+                for line in result.lines
+                if line.concern
+            ]
+        for (file, note), whose in notes.items():
+            first, many = whose[0], f"In {len(whose):,} rows, {note}"
+            one = Concern(first.student, first.name, _sentence(note), file=file)
+            found.append(Concern("", "", many, file=file) if whose[1:] else one)
+        missing = [
+            Concern(*r[:2], "Nothing was handed in.") for r in results if r.status == "missing"
+        ]
+        return sorted(found, key=lambda concern: not concern.holds) + missing
+
+    def _about(
+        self, student: str, scripts: Mapping[int, Script]
+    ) -> Iterator[tuple[str, bool, str]]:
+        """Each concern's text, whether it holds up the score, and its file."""
+        if len(scripts) > 1:
+            files = "; ".join(script.file for script in scripts.values())
+            yield (
+                f"{len(scripts)} files differ {_difference(list(scripts.values()))}. "
+                f"On the Files sheet, type {YES} beside the one to mark.",
+                True,
+                files,
+            )
+        for number, script in scripts.items():
+            if script.fault and self._uses.get(number) != YES:
+                accept = f" To mark it as it is, type {YES} beside it on the Files sheet."
+                yield _sentence(script.fault) + accept * bool(script.code), True, script.file
+            paper = self._papers.get(script.code)
+            if paper and paper is not self._current.get(paper["student"]):
+                yield (
+                    "This paper was replaced. It is marked on its own numbers.",
+                    False,
+                    script.file,
+                )
+        if scripts and self._store.roster and student not in self._enrolled:
+            yield "This id is not on the roster.", False, next(iter(scripts.values())).file
+
+    def files(self) -> Iterator[Received]:
+        """Those that the teacher may have to choose between, or to mend, come first."""
+        rows = []
+        for number, script in self._store.current().items():
+            use, rivals = self._uses.get(number, ""), self._scripts.get(script.student, {})
+            if use == NO:
+                state = "Set aside"
+            elif not script.code or (script.fault and use != YES):
+                state = _sentence(script.fault)
+            else:
+                state = "Differs from another file" if len(rivals) > 1 else "Marked"
+            rows.append(Received(number, script.file, script.student, script.code, state, use))
+        return iter(
+            sorted(rows, key=lambda row: (row.state == "Marked" and not row.use, row.student))
+        )
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _difference(scripts: Sequence[Script]) -> str:
+    if len({script.code for script in scripts}) > 1:
+        return "in their paper"
+    labels = dict.fromkeys(label for script in scripts for label in script.replies)
+    differing = [k for k in labels if len({gist(each.replies.get(k)) for each in scripts}) > 1]
+    more = f" and {len(differing) - _SHOWN} more" * (len(differing) > _SHOWN)
+    return f"at {', '.join(differing[:_SHOWN])}{more}" if differing else "in their details"

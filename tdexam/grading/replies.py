@@ -1,0 +1,167 @@
+"""What a student meant by what they typed. Where that is in doubt, the teacher decides."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tdexam import limits
+from tdexam.notation import numbers
+from tdexam.notation.numbers import Fraction
+from tdexam.notation.text import plain
+from tdexam.paper import LETTERS, Part
+from tdexam.sheets import Cell, Kind, as_typed
+
+_FAULTS = {
+    Kind.DATE: "The spreadsheet has made this a date or a time.",
+    Kind.ERROR: "The cell shows an error.",
+    Kind.UNSTORED: "The formula has no stored result.",
+}
+_SEPARATORS = str.maketrans("٫٬٪。、´`", ".,%.,''")
+_SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
+_GIVES = re.compile(r"<-|->|←|[=≈≃≅~:]+")
+_SEVERAL = re.compile(r"[;\n<>!±]|,(?!\d)|\b(?:or|and|not)\b")
+_NAME = re.compile(r"[^\W\d].*")
+_NUMBER = re.compile(
+    r"(?P<sign>[-+]?) *(?P<digits>[0-9.,][0-9.,' ]*?) *"
+    r"(?:(?:[eᴇ⏨]|[*x] *10 *(?:\^|\*\*)) *\(?(?P<power>[-+]?[0-9]{1,2})\)?)? *(?P<percent>%?)"
+)
+_MIXED = re.compile(
+    r"([-+]?) *(?:([0-9]+)[ _]+([0-9]+)/([0-9]+)|\(([0-9]+) \+ ([0-9]+)/([0-9]+)\))"
+)
+_PLAIN = re.compile(r"([0-9]*)(?:[.,] ?([0-9]*))?")
+_GROUPED = re.compile(r"([1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?")
+_LETTER = re.compile(r"(?:\w{3,} )?[(\[]?([a-z])(?:[)\].:]+ *(.*))?")
+
+
+class Unreadable(NamedTuple):
+    reason: str
+
+
+def is_blank(text: str) -> bool:
+    """A dash says that there is no reply."""
+    return not as_typed(text).strip(" -\n")
+
+
+def cell_fault(cell: Cell) -> Unreadable | None:
+    if len(cell.text) > limits.REPLY_CHARACTERS:
+        return Unreadable("The reply is too long to read.")
+    return Unreadable(_FAULTS[cell.kind]) if cell.kind in _FAULTS else None
+
+
+def _keyboard(text: str) -> str:
+    """The text in the characters of a plain keyboard."""
+    if not text.isascii():
+        text = _SUPERSCRIPT.sub(lambda found: f"^{found[0]}", text)
+        text = re.sub(r"(?<=\d)·(?!10 *\^)(?=\d)", ".", text)
+        text = as_typed(unicodedata.normalize("NFKC", as_typed(text.translate(_SEPARATORS))))
+        text = "".join(str(unicodedata.decimal(letter, letter)) for letter in text)
+    return text.strip(" \n'\"$")
+
+
+def _last_value(text: str) -> str:
+    """`0.53` from `V(A) = 0.5 + 0.03 = 0.53`. Several statements are left as they are."""
+    *before, last = pieces = [piece.strip() for piece in _GIVES.split(text)]
+    bare = (re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", piece) for piece in pieces[:-1])
+    if any(map(_SEVERAL.search, bare)) or (":" in text and not _NAME.fullmatch(pieces[0])):
+        return text
+    if before and (earlier := _readings(before[-1])) and (later := _readings(last)):
+        shown = numbers.places(later[0])
+        if not numbers.within(earlier[0], later[0], 3 if shown is None else shown):
+            return text
+    return last
+
+
+def _decimal(digits: str) -> list[Fraction]:
+    """`1,234` has two readings, and the decimal one comes first."""
+    found = []
+    if (match := _PLAIN.fullmatch(digits)) and (match[1] or match[2]):
+        found.append((match[1], match[2] or ""))
+    if match := _GROUPED.fullmatch(digits):
+        found.append((match[1].replace(match[2], ""), match[3] or ""))
+    return [Fraction(int(whole + part), 10 ** len(part)) for whole, part in found]
+
+
+def _readings(text: str) -> list[Fraction]:
+    text = text.strip()
+    if match := _NUMBER.fullmatch(text):
+        scale = Fraction(10) ** (int(match["power"] or 0) - 2 * len(match["percent"]))
+        return [x * (-scale if match["sign"] == "-" else scale) for x in _decimal(match["digits"])]
+    if match := _MIXED.fullmatch(text):
+        whole, top, bottom = (int(each) for each in match.groups()[1:] if each)
+        sign = -1 if match[1] == "-" else 1
+        return [sign * (whole + Fraction(top, bottom))] if top < bottom else []
+    if match := re.fullmatch(r"([-+]?) *\(([^()]*)\)", text):
+        return [-x if match[1] == "-" else x for x in _readings(match[2])]
+    if text.count("/") == 1:
+        tops, bottoms = map(_readings, text.split("/"))
+        return [top / bottom for top in tops for bottom in bottoms if bottom]
+    return []
+
+
+def readings(text: str) -> list[Fraction]:
+    """Each number that the text could be, the likeliest first."""
+    if len(text) > limits.REPLY_CHARACTERS:
+        return []
+    value = _last_value(_keyboard(text).lower())
+    return _readings(value) or _readings(value.rstrip(".;"))
+
+
+def read_number(cell: Cell, key: Fraction, decimals: int) -> Fraction | Unreadable:
+    """The key settles only whether a comma groups thousands. Other doubts go to the teacher."""
+    found = [Fraction(cell.text)] if cell.kind is Kind.NUMBER else readings(cell.text)
+    if not found:
+        return Unreadable("This is not one number.")
+    value = min(found, key=lambda x: abs(x - key)) if "," in cell.text else found[0]
+    if numbers.within(value, key, decimals):
+        return value
+    # A spreadsheet set to another language takes a typed 1,234 or 1.234 for a thousand and more.
+    shifted = [value / 1000] if value.denominator == 1 and abs(value) >= 1000 else []
+    if any(numbers.within(other, key, decimals) for other in found + shifted):
+        return Unreadable("The reply is right if its point or comma is read the other way.")
+    if cell.text.startswith("(") and value > 0 and numbers.within(-value, key, decimals):
+        return Unreadable("The reply is right if its brackets mean a minus sign.")
+    return value
+
+
+def _spelling(word: str) -> str:
+    """A word without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", _keyboard(word).casefold().replace("λ", "lambda")) or word
+
+
+def read_choice(text: str, part: Part) -> int | Unreadable:
+    """The position of the option chosen, by its letter or by what it says."""
+    texts = [_keyboard(plain(option)).casefold() for option in part.options]
+    # AutoCorrect makes € of (e).
+    typed = _keyboard(text.replace("€", "(e)")).casefold()
+
+    def says(position: int, said: str) -> bool:
+        value = readings(said)[:1]
+        return said == texts[position] or bool(value and value == readings(texts[position])[:1])
+
+    for said in (typed, _last_value(typed)):
+        if match := _LETTER.fullmatch(said):
+            position = LETTERS.index(match[1].upper())
+            if position < len(texts) and (not match[2] or says(position, match[2])):
+                return position
+    fits = [position for position in range(len(texts)) if says(position, typed)]
+    # A bare 2 may mean the second option, and not the option that says 2.
+    counted = typed in map(str, range(1, len(texts) + 1))
+    if len(fits) == 1 and (not counted or fits[0] + 1 == int(typed)):
+        return fits[0]
+    return Unreadable(f"This is not one letter from A to {LETTERS[len(texts) - 1]}.")
+
+
+def read_words(text: str, known: Mapping[str, str]) -> frozenset[str] | Unreadable:
+    """`known` maps each word that may be typed to the engine's own."""
+
+    def find(typed: str) -> str | None:
+        alike = {word for said, word in known.items() if _spelling(said) == _spelling(typed)}
+        return known.get(typed.strip()) or (alike.pop() if len(alike) == 1 else None)
+
+    last = _last_value(_keyboard(text))
+    for pieces in ([text], [last], re.split(r"[,;&/+\n]|\band\b", last), last.split()):
+        words = [find(piece) for piece in pieces if piece.strip()]
+        if words and None not in words:
+            return frozenset(filter(None, words))
+    return Unreadable("This is not among the words that the question offers.")

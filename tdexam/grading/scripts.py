@@ -1,0 +1,233 @@
+"""A script: one student's raw replies, from a returned workbook or a row of a reply sheet."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tdexam import limits
+from tdexam.errors import TdexamError
+from tdexam.exam.record import IssuedPaper, Record
+from tdexam.grading.returns import Opener, Return
+from tdexam.sheets import BLANK, Cell, Grid, Header, Sheet, header_key, read_bytes
+from tdexam.templates import Templates
+
+_CODE = re.compile("[A-Z]{4}-[A-Z]{4}")
+_LABEL = re.compile("[0-9]{1,3}[a-z]{1,2}")
+_FIELDS = ("student", "name", "version", "code")
+_ALIASES = {"student id": "student", "id": "student", "paper code": "code"}
+_FOREIGN = (
+    "this is neither a paper, which has a paper code, nor a reply sheet, which has a column "
+    '"student" and a column for each part.'
+)
+
+
+class Script(NamedTuple):
+    """With no `code` it cannot be marked, and `fault` says why; with both, it awaits the teacher.
+
+    `source` stands for the file's whole path. A label that `replies` lacks was not in the file.
+    """
+
+    source: str
+    file: str
+    student: str = ""
+    name: str = ""
+    code: str = ""
+    replies: Mapping[str, Cell] = {}
+    from_sheet: bool = False
+    fault: str = ""
+    note: str = ""
+
+
+class Issued(NamedTuple):
+    """What it takes to recognise a paper."""
+
+    student: str
+    labels: tuple[str, ...]
+    replaced: bool
+
+
+def labels_of(paper: IssuedPaper) -> tuple[str, ...]:
+    return tuple(part["label"] for question in paper["questions"] for part in question["parts"])
+
+
+def issued_by_code(record: Record) -> dict[str, Issued]:
+    return {
+        paper["code"]: Issued(paper["student"], labels_of(paper), replaced)
+        for replaced, papers in ((True, record["replaced"]), (False, record["papers"]))
+        for paper in papers
+    }
+
+
+class Reader:
+    """Turns each returned file into scripts. `students` are the ids that are known."""
+
+    def __init__(
+        self, record: Record, students: Iterable[str], encoding: str | None = None
+    ) -> None:
+        self._papers, self._versions = issued_by_code(record), record["versions"]
+        self._students, self._encoding = set(students), encoding
+        self._current = {p.student: code for code, p in self._papers.items() if not p.replaced}
+        self._labels = sorted({label for paper in self._papers.values() for label in paper.labels})
+        words = Templates(record["templates"]).words("labels")
+        self._titles = {key: header_key(words(key)) for key in (*_FIELDS, "answer")}
+        self._aliases = {words(key): key for key in _FIELDS} | _ALIASES
+        self._padded: dict[str, list[str]] = {}
+        for student in self._students:
+            self._padded.setdefault(student.lstrip("0").casefold(), []).append(student)
+        self.opener = Opener()
+
+    def prepare(self) -> Callable[[Return], list[Script]]:
+        return self.read
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"opener": Opener()}
+
+    def read(self, found: Return) -> list[Script]:
+        def script(name: str) -> Script:
+            path = found.source + name.removeprefix(found.name)
+            return Script(hashlib.sha256(path.encode(errors="replace")).hexdigest()[:16], name)
+
+        try:
+            files = self.opener.files(found)
+        except TdexamError as error:
+            return [script(found.name)._replace(fault=error.message)]
+        scripts = []
+        for name, read in files:
+            try:
+                scripts += self._scripts(
+                    script(name), read_bytes(name, read(), encoding=self._encoding)
+                )
+            except TdexamError as error:
+                cell = f"{error.place.cell}: " if error.place and error.place.cell else ""
+                scripts.append(script(name)._replace(fault=cell + error.message))
+        return scripts
+
+    def _scripts(self, blank: Script, sheets: Sequence[Sheet]) -> list[Script]:
+        scripts, recognised = [], False
+        for sheet in sheets:
+            fields = self._fields(sheet.grid())
+            if _CODE.fullmatch(fields.get("code", "").upper()):
+                scripts.append(self._paper(blank, sheet.grid(), fields))
+                continue
+            header = sheet.header([*_FIELDS, *self._labels], self._aliases)
+            columns = set(header.known.values())
+            if "student" in columns and columns - set(_FIELDS):
+                recognised = True
+                scripts += self._rows(blank._replace(from_sheet=True), sheet, header)
+        if not scripts:
+            raise TdexamError("this reply sheet has no replies in it." if recognised else _FOREIGN)
+        return scripts
+
+    def _fields(self, grid: Grid) -> dict[str, str]:
+        """What stands to the right of each label at the top of a paper."""
+        keys, fields = {self._titles[key]: key for key in _FIELDS}, dict[str, str]()
+        for row in grid[: limits.TITLE_ROWS]:
+            filled = [cell.text for cell in row if cell.text]
+            if len(filled) > 1 and (key := keys.get(header_key(filled[0]))):
+                fields.setdefault(key, " ".join(filled[1].split()))
+        return fields
+
+    def _student(self, typed: str) -> tuple[str, str]:
+        """The id meant, and a note if that is not what was typed: spreadsheets drop zeros."""
+        alike = self._padded.get(typed.lstrip("0").casefold(), [])
+        if typed in self._students or len(alike) != 1:
+            return typed, ""
+        return alike[0], "the id differs from the class list's in leading zeros or letter case."
+
+    def _paper(self, script: Script, grid: Grid, fields: Mapping[str, str]) -> Script:
+        code, typed = fields["code"].upper(), fields.get("student", "")
+        if code not in self._papers:
+            whose = f" (student {typed})" if typed else ""
+            return script._replace(fault=f"paper {code}{whose} is from another exam.")
+        paper, (student, note) = self._papers[code], self._student(typed)
+        script = script._replace(code=code, replies=self._replies(grid, paper.labels))
+        if not self._versions:
+            swapped = student not in ("", paper.student)
+            fault = f"the paper is {paper.student}'s, but its id has been changed to {typed}."
+            return script._replace(student=paper.student, fault=fault * swapped)
+        if not student:
+            whose = f" (the name is {fields['name']})" if "name" in fields else ""
+            fault = f"no student id is typed in{whose}. Type it in, and grade the file again."
+            return Script(script.source, script.file, fault=fault)
+        return script._replace(student=student, name=fields.get("name", ""), note=note)
+
+    def _replies(self, grid: Grid, labels: Sequence[str]) -> dict[str, Cell]:
+        replies: dict[str, Cell] = {}
+        column, wanted = None, set(labels)
+        for row in grid:
+            first = next((at for at, cell in enumerate(row) if cell.text), None)
+            if first is None or len(row[first].text) > limits.REPLY_CHARACTERS:
+                continue
+            key = header_key(row[first].text)
+            if key not in wanted:
+                headed = (
+                    at
+                    for at, c in enumerate(row)
+                    if header_key(c.text[:99]) == self._titles["answer"]
+                )
+                column = next(headed, column)
+            elif column is not None and first < column:
+                reply, other = row[column] if column < len(row) else BLANK, replies.get(key, BLANK)
+                if reply.text and other.text and reply != other:
+                    reply = Cell(f"{other.text}; {reply.text}")
+                replies[key] = _kept(reply if reply.text else other)
+        return replies
+
+    def _rows(self, blank: Script, sheet: Sheet, header: Header) -> Iterator[Script]:
+        grid = sheet.grid([*_FIELDS, *self._labels, *self._aliases])
+        columns = self._columns(header)
+        titles = grid[header.number - 1]
+        body = [(n, row) for n, row in enumerate(grid, 1) if n > header.number and row != titles]
+        # Some programs end every row but the header with a delimiter.
+        width = max(len(titles), min((len(row) for _, row in body if row), default=0))
+        for number, row in body:
+            cells = {key: row[at] if at < len(row) else BLANK for key, at in columns.items()}
+            fields = {key: " ".join(cells.pop(key, BLANK).text.split()) for key in _FIELDS}
+            if not any(cell.text for cell in cells.values()):
+                continue
+            script = self._row(blank._replace(file=f"{blank.file}, row {number}"), fields, cells)
+            spills = len(row) > width or any(cell.text for cell in row[len(titles) :])
+            if spills and isinstance(sheet.content, str) and not script.fault:
+                fault = "the row has more cells than the header. Put a decimal comma in quotes."
+                script = script._replace(fault=fault)
+            yield script
+
+    def _columns(self, header: Header) -> dict[str, int]:
+        """Where each field and part is. A part of another exam counts, so that it is noticed."""
+        columns: dict[str, int] = {}
+        for at, title in header.titles.items():
+            key = header.known.get(at) or header_key(title)
+            if key in columns and key not in _FIELDS:
+                raise TdexamError(f'two columns are headed "{key}". Delete or rename one of them.')
+            if at in header.known or _LABEL.fullmatch(key):
+                columns[key] = at if header_key(title) == key else columns.get(key, at)
+        return columns
+
+    def _row(self, script: Script, fields: Mapping[str, str], cells: Mapping[str, Cell]) -> Script:
+        (student, note), code = self._student(fields["student"]), fields["code"].upper()
+        if not student:
+            return script._replace(fault="the row has replies but no student.")
+        if not self._versions and student not in self._current:
+            return script._replace(fault=f'no paper was issued to a student "{student}".')
+        if code and code not in self._papers:
+            return script._replace(fault=f"paper {code} (student {student}) is from another exam.")
+        script = script._replace(student=student, name=fields["name"], note=note)
+        owner = fields["version"].upper() if self._versions else student
+        if not code and owner not in self._current:
+            versions = ", ".join(list(self._current)[:10])
+            return script._replace(fault=f'the column "version" must hold one of {versions}.')
+        code = code or self._current[owner]
+        paper = self._papers[code]
+        replies = {label: _kept(cells[label]) for label in paper.labels if label in cells}
+        script = script._replace(code=code, replies=replies)
+        if owner and paper.student != owner:
+            return script._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
+        if strays := [key for key, cell in cells.items() if cell.text and key not in replies]:
+            return script._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
+        return script
+
+
+def _kept(reply: Cell) -> Cell:
+    """Enough of a reply to show, and to tell that it is too long."""
+    return reply._replace(text=reply.text.strip()[: limits.REPLY_CHARACTERS + 1])

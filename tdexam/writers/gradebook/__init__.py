@@ -1,0 +1,1 @@
+"""What the teacher gets from grading: gradebook.xlsx, and grades.csv to upload."""

@@ -1,0 +1,225 @@
+"""gradebook.xlsx: the summary with its charts, the scores, and the class's statistics."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean, median, pstdev
+from typing import Any
+
+from tdexam.notation.text import plain
+from tdexam.report import Gradebook, Result, Slot
+from tdexam.writers.gradebook.columns import GRADEBOOK
+from tdexam.writers.gradebook.tables import (
+    FIRST_ROW,
+    HEADING,
+    LEFT,
+    MIDDLE,
+    SHARE,
+    WRAPPED,
+    Column,
+    Content,
+    add_table,
+)
+from tdexam.writers.gradebook.worksheets import (
+    AMBER,
+    file_sheets,
+    refuse_typing,
+    reply_sheets,
+    review_sheets,
+)
+from tdexam.writers.workbooks.book import (
+    GREY,
+    HEADER,
+    INK,
+    PALE,
+    Book,
+    open_book,
+    set_printing,
+)
+
+_BANDS = 10
+_CHARTED = 8
+# With more full sheets a workbook would pass the limits on what can be read back.
+_LONG_SHEETS = 7
+_DECIMAL = MIDDLE.but(num_format="0.00")
+_QUESTIONS = (
+    "Over the students whose score is final. Facility is the mean share of the marks earned. "
+    "Discrimination is the correlation with the marks on the rest of the paper: where it is near 0 "
+    "or negative, check the question. It is empty where everyone has the same mark."
+)
+_MISCONCEPTIONS = (
+    "A reply that is consistent with several mistakes counts for each. "
+    '"Sole explanation" counts the students with a reply that only this mistake explains.'
+)
+
+
+def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
+    """A very large class's replies run on into gradebook-2.xlsx."""
+    review, *more = review_sheets(gradebook, page)
+    long = [*file_sheets(gradebook, page), *more, *reply_sheets(gradebook, page)]
+    with open_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title) as book:
+        _add_summary(book, gradebook, page)
+        _add_scores(book, gradebook, page)
+        review(book)
+        for add in [*long[1:_LONG_SHEETS], long[0]]:
+            add(book)
+        _add_questions(book, gradebook, page)
+        _add_misconceptions(book, gradebook, page)
+    for number, start in enumerate(range(_LONG_SHEETS, len(long), _LONG_SHEETS), 2):
+        with open_book(folder / f"{GRADEBOOK}-{number}.xlsx", gradebook.title) as book:
+            for add in long[start : start + _LONG_SHEETS]:
+                add(book)
+
+
+def _share(result: Result) -> float | None:
+    return (
+        None if result.score is None or not result.out_of else float(result.score / result.out_of)
+    )
+
+
+def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
+    sheet = book.add_sheet("Summary")
+    sheet.hide_gridlines(2)
+    sheet.set_landscape()
+    set_printing(sheet, page, "Summary")
+    sheet.fit_to_pages(1, 1)
+    for column, pixels in enumerate((190, 90, 24)):
+        sheet.set_column_pixels(column, column, pixels)
+    book.write(sheet, 0, 0, gradebook.title, HEADING)
+    sheet.set_row(0, 28)
+    shares = [share for share in map(_share, gradebook.results) if share is not None]
+    status = Counter[str](result.status for result in gradebook.results)
+    counts = {name.capitalize(): status[name] for name in ("marked", "pending", "missing")}
+    counts["Items on the Review sheet"] = len(gradebook.concerns)
+    measures = {"Mean": mean, "Median": median, "Standard deviation": pstdev}
+    spread = {name: measure(shares) if shares else None for name, measure in measures.items()}
+    spread |= {"Lowest": min(shares, default=None), "Highest": max(shares, default=None)}
+    # A score exactly on a boundary belongs to the band above, whatever floats make of it.
+    banded = Counter(min(int(share * _BANDS + 1e-9), _BANDS - 1) for share in shares)
+    step = 100 // _BANDS
+    bands = {
+        f"{band * step}–{(band + 1) * step - (band < _BANDS - 1)}%": banded[band]
+        for band in range(_BANDS)
+    }
+    row = 1
+    tables: list[tuple[str, str, Any, Any]] = [
+        ("Class", "Number", counts, MIDDLE),
+        ("Final scores", "Share", spread, SHARE),
+        ("Score", "Students", bands, MIDDLE),
+    ]
+    for left, right, values, style in tables:
+        row += 1
+        book.write(sheet, row, 0, left, HEADER.but(align="left", indent=1))
+        book.write(sheet, row, 1, right, HEADER)
+        for name, value in values.items():
+            row += 1
+            book.write(sheet, row, 0, name, LEFT)
+            sheet.write(row, 1, value, book.format(style))
+        row += 1
+    scores = _chart(
+        book, "column", "Scores", ("Summary", row - _BANDS, row - 1), list(bands.values())
+    )
+    sheet.insert_chart(
+        2, 3, scores, {"description": "The number of students in each band of scores"}
+    )
+    if common := [each.students for each in gradebook.misconceptions[:_CHARTED]]:
+        rows = ("Misconceptions", FIRST_ROW, FIRST_ROW + len(common) - 1)
+        mistakes = _chart(book, "bar", "Commonest misconceptions", rows, common)
+        sheet.insert_chart(17, 3, mistakes, {"description": "The students who made each mistake"})
+
+
+def _chart(
+    book: Book, kind: str, title: str, rows: tuple[str, int, int], counts: Sequence[int]
+) -> Any:
+    """Of the numbers of students in a sheet's second column, named by its first."""
+    chart, (name, first, last) = book.workbook.add_chart({"type": kind}), rows
+    chart.add_series(
+        {
+            "name": "Students",
+            "categories": [name, first, 0, last, 0],
+            "values": [name, first, 1, last, 1],
+            "fill": {"color": INK if kind == "column" else AMBER},
+            "gap": 45,
+            "data_labels": {"value": True, "num_format": "0;;", "font": {"color": GREY}},
+        }
+    )
+    font = {"color": GREY, "size": 9}
+    names = {"num_font": font, "line": {"color": GREY}, "reverse": kind == "bar"}
+    students = {
+        "name": "Students",
+        "name_font": font | {"bold": False},
+        "num_font": font,
+        "min": 0,
+        "line": {"none": True},
+        "major_gridlines": {"visible": True, "line": {"color": PALE}},
+    } | ({"major_unit": 1} if max(counts) < 10 else {})
+    # A bar chart's category axis is the upright one.
+    chart.set_x_axis(names if kind == "column" else students)
+    chart.set_y_axis(students if kind == "column" else names)
+    chart.set_title({"name": title, "name_font": {"size": 12, "color": INK}})
+    chart.set_legend({"none": True})
+    chart.set_chartarea({"border": {"color": PALE}})
+    chart.set_size({"width": 680, "height": 285})
+    return chart
+
+
+def _add_scores(book: Book, gradebook: Gradebook, page: str) -> None:
+    columns = [Column("Student", 110, LEFT), Column("Name", 190, LEFT), Column("Status", 80)]
+    columns += [Column("Score", 70, MIDDLE.but(bold=True)), Column("Out of", 60)]
+    columns += [Column("Share", 60, SHARE)]
+    columns += [Column(f"Q{n}\n{q.problem}", 90) for n, q in enumerate(gradebook.questions, 1)]
+    rows = [
+        (
+            *(result.student, result.name, result.status),
+            "pending" if result.status == "pending" else result.score,
+            *(result.out_of, _share(result), *_by_question(result, gradebook.questions)),
+        )
+        for result in gradebook.results
+    ]
+    note = "A pending score waits for you on the Review sheet. Change a mark on the Replies sheet."
+    sheet = add_table(book, "Scores", note, columns, rows, page)
+    last = FIRST_ROW + max(len(rows), 1) - 1
+    refuse_typing(sheet, FIRST_ROW, 3, last, len(columns) - 1)
+    for status, colour in (("pending", AMBER), ("missing", GREY)):
+        shade = book.workbook.add_format({"font_color": colour, "italic": True})
+        rule = {"type": "formula", "criteria": f'=$C{FIRST_ROW + 1}="{status}"', "format": shade}
+        sheet.conditional_format(FIRST_ROW, 0, last, len(columns) - 1, rule)
+
+
+def _by_question(result: Result, questions: Sequence[Slot]) -> list[Content]:
+    totals: dict[tuple[str, int], Content] = {}
+    for line in result.lines:
+        so_far, earned = totals.get(line.slot[:2]) or 0, line.mark.earned
+        undecided = earned is None or isinstance(so_far, str)
+        totals[line.slot[:2]] = "?" if undecided else so_far + earned  # type: ignore[operator]
+    return [totals.get(question[:2]) for question in questions]
+
+
+def _add_questions(book: Book, gradebook: Gradebook, page: str) -> None:
+    columns = [Column("Question", 75), Column("Problem", 160, LEFT), Column("Title", 260, WRAPPED)]
+    columns += [Column("Part", 60), Column("Out of", 60), Column("Students", 75)]
+    columns += [Column("Facility", 110, SHARE), Column("Discrimination", 110, _DECIMAL)]
+    columns += [Column("Left blank", 80), Column("Commonest mistake", 170, LEFT)]
+    rows = [
+        each._replace(title="") if each.part else each._replace(part="all")
+        for each in gradebook.statistics
+    ]
+    sheet = add_table(book, "Questions", _QUESTIONS, columns, rows, page)
+    last = FIRST_ROW + max(len(rows), 1) - 1
+    whole = book.workbook.add_format({"bold": True, "bg_color": "#F4F7FB"})
+    rule = {"type": "formula", "criteria": f'=$D{FIRST_ROW + 1}="all"', "format": whole}
+    sheet.conditional_format(FIRST_ROW, 0, last, len(columns) - 1, rule)
+    bars = {"type": "data_bar", "bar_color": "#B7CCE6"}
+    ends = {"min_type": "num", "min_value": 0, "max_type": "num", "max_value": 1}
+    sheet.conditional_format(FIRST_ROW, 6, last, 6, bars | ends)
+
+
+def _add_misconceptions(book: Book, gradebook: Gradebook, page: str) -> None:
+    columns = [Column("Mistake", 170, LEFT), Column("Students", 75), Column("Sole explanation", 95)]
+    columns += [Column("Replies", 70), Column("What the student is told", 430, WRAPPED)]
+    columns += [Column("Problems", 260, WRAPPED)]
+    rows = [
+        (m.id, m.students, m.alone, m.replies, plain(m.feedback), ", ".join(m.problems))
+        for m in gradebook.misconceptions
+    ]
+    add_table(book, "Misconceptions", _MISCONCEPTIONS, columns, rows, page)

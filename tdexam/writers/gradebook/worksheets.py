@@ -1,0 +1,164 @@
+"""The sheets that the teacher types in: Review, Replies and Files."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from xlsxwriter.utility import xl_rowcol_to_cell
+
+from tdexam import limits
+from tdexam.report import Concern, Gradebook, Line
+from tdexam.writers.gradebook.columns import DECISIONS, IDENTITY, REVISION
+from tdexam.writers.gradebook.tables import (
+    FIRST_ROW,
+    LEFT,
+    MIDDLE,
+    WRAPPED,
+    Column,
+    Content,
+    add_table,
+)
+from tdexam.writers.workbooks.book import EDITABLE, GREEN, NOTE, RED, TYPED, Book, Worksheet
+
+AMBER = "#9A5B00"
+VERDICTS = {
+    "correct": "correct",
+    "follow_through": "follow-through",
+    "diagnosed": "diagnosed",
+    "wrong": "wrong",
+    "no_work": "no work shown",
+    "blank": "blank",
+    "unreadable": "unreadable",
+    "void": "void",
+    "credited": "credited",
+    "overridden": "overridden",
+}
+_COLOURS = {
+    GREEN: ("correct", "follow-through"),
+    RED: ("diagnosed", "wrong"),
+    AMBER: ("no work shown", "unreadable"),
+}
+_STUDENT, _NAME = Column(IDENTITY["student"], 110, LEFT), Column("Name", 170, LEFT)
+_PART, _RIGHT = Column(IDENTITY["part"], 50), Column("Right answer", 100)
+_OUT_OF = Column("Out of", 55)
+_TYPED_IN = [
+    Column(DECISIONS["override"], 80, EDITABLE.but(text_wrap=False)),
+    Column(DECISIONS["reading"], 90, TYPED.but(text_wrap=False)),
+    Column(DECISIONS["comment"], 200, TYPED.but(text_wrap=False, align="left")),
+]
+_REVIEW = [
+    *(_STUDENT, _NAME, Column("Holds the score", 70), Column("What needs your eye", 400, WRAPPED)),
+    *(_PART, Column(IDENTITY["reply"], 120, WRAPPED), _RIGHT, _OUT_OF, *_TYPED_IN),
+]
+_REPLIES = [
+    *(_STUDENT, _NAME, _PART, Column("Problem", 150, LEFT)),
+    *(Column(IDENTITY["reply"], 110, MIDDLE.but(shrink=True)), _RIGHT, Column("Verdict", 115)),
+    *(Column("Consistent with", 230, LEFT.but(shrink=True)), Column("Marks", 65), _OUT_OF),
+    *_TYPED_IN,
+]
+_FILES = [
+    *(Column(IDENTITY["number"], 70), Column("File", 330, WRAPPED), _STUDENT),
+    *(
+        Column("Paper code", 110),
+        Column("State", 380, WRAPPED),
+        Column(DECISIONS["use"], 70, TYPED),
+    ),
+]
+_AGAIN = "Then save, and run tdexam grade again."
+_HOW = (
+    "Type in the yellow cells: a mark under Override; or, under Read as, what the student meant, "
+    f"which is marked with follow-through. A Comment goes into the feedback. {_AGAIN}"
+)
+_HOW_FILES = "Under Use, type yes beside the file to mark, or no beside one to set aside. " + _AGAIN
+# A longer sheet could not be read back, and the teacher may add a few rows.
+_ROWS = limits.SHEET_ROWS - 500
+
+AddSheet = Callable[[Book], None]
+
+
+def review_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
+    rows = [_review_row(concern) for concern in gradebook.concerns]
+    note = _HOW if rows else "Nothing needs your eye."
+    return _split("Review", note, _REVIEW, rows, gradebook.revision, page)
+
+
+def reply_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
+    rows = [
+        (
+            *(result.student, result.name, line.mark.label, line.slot.problem, line.mark.reply),
+            *(line.right, VERDICTS[line.mark.verdict], ", ".join(line.mark.mistakes)),
+            "pending" if line.mark.earned is None else line.mark.earned,
+            *_decided(line),
+        )
+        for result in gradebook.results
+        for line in result.lines
+    ]
+    return _split("Replies", _HOW, _REPLIES, rows, gradebook.revision, page)
+
+
+def file_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
+    return _split("Files", _HOW_FILES, _FILES, gradebook.files, gradebook.revision, page)
+
+
+def _decided(line: Line) -> tuple[Content, ...]:
+    override, reading, comment = line.decision
+    return line.mark.out_of, float(override) if override else None, reading, comment
+
+
+def _review_row(concern: Concern) -> tuple[Content, ...]:
+    text = f"{concern.file}: {concern.text}" if concern.file else concern.text
+    row, line = (concern.student, concern.name, "yes" * concern.holds, text), concern.line
+    return (
+        (*row, line.mark.label, line.mark.reply, line.right, *_decided(line))
+        if line
+        else (*row, "", "", "", "")
+    )
+
+
+def _split(
+    name: str,
+    note: str,
+    columns: Sequence[Column],
+    rows: Sequence[Sequence[Content]],
+    revision: int,
+    page: str,
+) -> Iterator[AddSheet]:
+    def add(title: str, start: int, book: Book) -> None:
+        some = rows[start : start + _ROWS]
+        sheet = add_table(book, title, note, columns, some, page)
+        stamp = NOTE.but(align="right", text_wrap=False)
+        book.write(sheet, 0, len(columns) - 1, REVISION.format(revision), stamp)
+        if some:
+            _guide(book, sheet, [column.title for column in columns], FIRST_ROW + len(some) - 1)
+
+    for count, start in enumerate(range(0, max(len(rows), 1), _ROWS), 1):
+        yield partial(add, f"{name} {count}" if start else name, start)
+
+
+def _guide(book: Book, sheet: Worksheet, titles: Sequence[str], last: int) -> None:
+    """Colours the verdicts, and checks what is typed as it is typed."""
+
+    def cells(title: str) -> tuple[int, int, int, int]:
+        return FIRST_ROW, titles.index(title), last, titles.index(title)
+
+    if DECISIONS["use"] in titles:
+        sheet.data_validation(
+            *cells(DECISIONS["use"]), {"validate": "list", "source": ["yes", "no"]}
+        )
+        return
+    most = xl_rowcol_to_cell(FIRST_ROW, titles.index(_OUT_OF.title))
+    rule = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": f"={most}"}
+    message = "Type a mark from 0 to the number under Out of."
+    sheet.data_validation(*cells(DECISIONS["override"]), rule | {"error_message": message})
+    if "Verdict" in titles:
+        refuse_typing(sheet, *cells("Marks"))
+        for colour, verdicts in _COLOURS.items():
+            shade = book.workbook.add_format({"font_color": colour})
+            for verdict in verdicts:
+                rule = {"type": "cell", "criteria": "==", "value": f'"{verdict}"', "format": shade}
+                sheet.conditional_format(*cells("Verdict"), rule)
+
+
+def refuse_typing(sheet: Worksheet, *cells: int) -> None:
+    """A protected sheet could not be sorted, so a rule that nothing meets guards the marks."""
+    message = "This is worked out on each run. Type a mark under Override on the Replies sheet."
+    sheet.data_validation(*cells, {"validate": "custom", "value": "=1=0", "error_message": message})
