@@ -5,20 +5,10 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, DOTTED, GREY, RUST, WHITE
 from tdexam.figures.lettering import Lettering
 from tdexam.figures.scales import Scale
-from tdexam.figures.sketch import (
-    BLUE,
-    DOTTED,
-    GREY,
-    MIDDLE,
-    RUST,
-    SMALL,
-    WHITE,
-    Crowded,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.sketch import MIDDLE, SMALL, Crowded, Sketch, width_of
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import SUP, Span, Text, both, scripted, variable
 from tdexam.paper import Figure
@@ -106,10 +96,9 @@ def return_bars(shown: Return, lettering: Lettering) -> Figure:
     total = lettering.equation((*shown.symbol, Span(" = "), *words.text("bars.sum")), shown.total)
     spot = (edges[-1] / 2, floor + (52 if labelled else 28), MIDDLE)
     sketch.write(total, spot, colour=BLUE, bold=True)
-    if faded != amounts:
-        sketch.caption(words.text("bars.outline", gamma=lettering.number(shown.gamma)))
-    if shown.guessed:
-        sketch.caption(words.text("bars.guess"))
+    key = "bars.undiscounted" if shown.gamma == 1 else "bars.outline"
+    guess = [words.text("bars.guess")] if shown.guessed else []
+    sketch.caption(words.text(key, gamma=lettering.number(shown.gamma)), *guess)
     alt = lettering.alt(
         "bars.alt",
         amounts=lettering.series(amounts),

@@ -4,19 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, DASHED, GREY, INK, RUST
 from tdexam.figures.lettering import Lettering
-from tdexam.figures.sketch import (
-    BLUE,
-    DASHED,
-    END,
-    GREY,
-    INK,
-    MIDDLE,
-    RUST,
-    SMALL,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.sketch import END, MIDDLE, SMALL, Sketch, width_of
 from tdexam.figures.states import HEIGHT, State, draw_state
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, plain

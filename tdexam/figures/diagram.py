@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, INK
 from tdexam.figures.lettering import Lettering
-from tdexam.figures.sketch import INK, MIDDLE, SMALL, Crowded, Sketch, width_of
+from tdexam.figures.sketch import MIDDLE, SMALL, WIDEST, Crowded, Sketch, width_of
 from tdexam.figures.states import State, draw_state
 from tdexam.notation.text import Span, Text, plain
 from tdexam.paper import Figure
@@ -15,6 +17,7 @@ _MOST_STATES, _MOST_EDGES, _MOST_BRANCHES = 7, 12, 6
 _LINE = 18
 _ROOMY = 420
 _ABOVE, _BELOW = -1, 1
+_SHOULDER = 0.707
 
 
 class Edge(NamedTuple):
@@ -54,10 +57,16 @@ def state_diagram(
         sketch.caption(*captions)
         return sketch.finish(alt)
 
-    try:
-        return drawn(_fan(states, joined) if is_fan else _row(states, joined, _ROOMY))
-    except Crowded:
-        return drawn(_row(states, edges))
+    # The most readable layout first, and then narrower ones.
+    with suppress(Crowded):
+        return drawn(_fan(states, joined) if is_fan else _row(states, joined, _ROOMY)[0])
+    with suppress(Crowded):
+        return drawn(_row(states, edges)[0])
+    sketch, centres = _row([State(state.name, state.terminal) for state in states], edges)
+    y = sketch.bounds()[3] + 13
+    for state, x in zip(states, centres, strict=True):
+        sketch.write(state.value, (x, y, MIDDLE), size=SMALL, colour=BLUE, bold=True)
+    return drawn(sketch)
 
 
 def _fan(states: Sequence[State], edges: Sequence[Edge]) -> Sketch:
@@ -79,7 +88,9 @@ def _widest(edge: Edge) -> float:
     return max(width_of(note, SMALL) for note in edge.notes)
 
 
-def _row(states: Sequence[State], edges: Sequence[Edge], room: float = 1e9) -> Sketch:
+def _row(
+    states: Sequence[State], edges: Sequence[Edge], room: float = WIDEST
+) -> tuple[Sketch, list[float]]:
     """States in a row. A lone edge between neighbours is straight; the others bow round."""
     sketch = Sketch()
     between = Counter((min(e.start, e.end), max(e.start, e.end)) for e in edges)
@@ -97,7 +108,9 @@ def _row(states: Sequence[State], edges: Sequence[Edge], room: float = 1e9) -> S
     for i in range(len(states) - 1):
         bodies = (widths[i] + widths[i + 1]) / 2
         gap = max(_widest(straight[i]) + 16 if i in straight else 0, spare, 30)
-        near = [_widest(e) + 14 for e in bowed if {e.start, e.end} <= {i, i + 1}]
+        # Notes inside an outer bow must clear its flanks.
+        clearance = 76 if between[i, i + 1] > 3 else 14
+        near = [_widest(e) + clearance for e in bowed if {e.start, e.end} <= {i, i + 1}]
         strides.append(max([bodies + gap, *near]))
     if sum(strides) > room:
         raise Crowded
@@ -114,7 +127,7 @@ def _row(states: Sequence[State], edges: Sequence[Edge], room: float = 1e9) -> S
     for notes, x, y, side in labels:
         for number, note in enumerate(notes[::side]):
             sketch.write(note, (x, y + side * (10 + _LINE * number), MIDDLE), size=SMALL)
-    return sketch
+    return sketch, centres
 
 
 def _bows(
@@ -135,17 +148,28 @@ def _bows(
         side = min(
             (_ABOVE, _BELOW) if edge.start <= edge.end else (_BELOW, _ABOVE), key=reach.__getitem__
         )
-        rise = 26 if is_loop else reach[side] * 1.3 + 20 + 4 * (high - low - 1)
-        inset = (9 if is_loop else 2 if reach[side] else 9) * (1 if edge.start < edge.end else -1)
-        x1, x2 = centres[edge.start] + inset, centres[edge.end] - inset
-        y = side * (base - 1)
+        rise = 25 if is_loop else reach[side] * 1.2 + 16 + 6 * (high - low - 1)
+        way = 1 if edge.start < edge.end else -1
+        if high - low == 1 and not reach[side]:
+            # From shoulder to shoulder, which leaves the crown free for loops and longer bows.
+            out, back = _shoulder(states[edge.start]), _shoulder(states[edge.end])
+            y = side * base * _SHOULDER
+        else:
+            out = back = 0 if is_loop else 4
+            y = side * base
+        x1, x2 = centres[edge.start] + way * out, centres[edge.end] - way * back
         if is_loop:
-            _loop(sketch, centres[low], y - side, side)
+            _loop(sketch, centres[low], y - side * 2, side)
         else:
             sketch.arc(x1, x2, y, -side * rise)
         labels.append((edge.notes, (x1 + x2) / 2, y + side * rise, side))
         taken[side].append((low, high, rise + _LINE * len(edge.notes)))
     return labels
+
+
+def _shoulder(state: State) -> float:
+    """How far from the middle the outline is, at the shoulder's height."""
+    return state.width / 2 + 1 - (0 if state.terminal else state.height / 2 * (1 - _SHOULDER))
 
 
 def _meet(a: float, b: float, low: int, high: int) -> bool:
@@ -158,5 +182,5 @@ def _loop(sketch: Sketch, x: float, y: float, side: int) -> None:
     route = f"M{x - 7:.1f} {y}c-20 {out} 34 {out} 17 {side * 6}"
     sketch.path(route, (x - 14, y, x + 14, y + out * 0.8), INK)
     sketch.head(x + 7, y, -0.45, -side)
-    top, bottom = sorted((y, y + side * 26))
+    top, bottom = sorted((y, y + side * 25))
     sketch.reserve(x - 13, top, x + 13, bottom)

@@ -3,24 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tdexam.figures.sketch import (
-    BLUE,
-    END,
-    GREY,
-    INK,
-    MIDDLE,
-    PALE_BLUE,
-    PALE_GREY,
-    RULE,
-    RUST,
-    SMALL,
-    TALLEST,
-    WHITE,
-    WIDEST,
-    Crowded,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.ink import BLUE, GREY, INK, PALE_BLUE, PALE_GREY, RULE, RUST, WHITE
+from tdexam.figures.sketch import END, MIDDLE, SMALL, TALLEST, WIDEST, Crowded, Sketch, width_of
 from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure
 

@@ -86,8 +86,7 @@ def digits(value: Fraction, decimals: int) -> tuple[str, bool]:
 def _digits(top: int, bottom: int, decimals: int) -> tuple[str, bool]:
     value = Fraction(top, bottom)
     places = numbers.places(value)
-    if places is None or places > max(decimals, _EXACT_PLACES):
-        decimals = places_to_see(value, decimals)
+    decimals = places_to_see(value, decimals)
     shown = decimals if places is None or places > max(decimals, _EXACT_PLACES) else places
     return numbers.typeset(numbers.fixed(value, shown)), shown == places
 
@@ -107,15 +106,13 @@ class Lettering(NamedTuple):
     decimals: int = 3
 
     def number(self, value: Fraction) -> Text:
-        text, exact = digits(value, self.decimals)
-        return (Span(text if exact else f"≈{text}"),)
+        return (Span(self.spoken(value)),)
 
     def equation(self, left: Text, value: Fraction) -> Text:
         text, exact = digits(value, self.decimals)
         return (*left, Span(f" = {text}" if exact else f" ≈ {text}"))
 
     def spoken(self, value: Fraction) -> str:
-        """A number for alt text."""
         text, exact = digits(value, self.decimals)
         return text if exact else f"≈{text}"
 

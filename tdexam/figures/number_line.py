@@ -2,22 +2,10 @@
 
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, DOTTED, GREY, INK, RUST, WHITE
 from tdexam.figures.lettering import Lettering, places_to_see
 from tdexam.figures.scales import Scale
-from tdexam.figures.sketch import (
-    BLUE,
-    DOTTED,
-    END,
-    GREY,
-    INK,
-    MIDDLE,
-    RUST,
-    SMALL,
-    START,
-    WHITE,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.sketch import END, MIDDLE, SMALL, START, Sketch, width_of
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, guarded, plain
 from tdexam.paper import Figure

@@ -3,23 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, DASHED, GREY, INK, RULE, RUST
 from tdexam.figures.lettering import Lettering
 from tdexam.figures.scales import Scale
-from tdexam.figures.sketch import (
-    BLUE,
-    DASHED,
-    END,
-    GREY,
-    INK,
-    MIDDLE,
-    RULE,
-    RUST,
-    SMALL,
-    START,
-    Crowded,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.sketch import END, MIDDLE, SMALL, START, Crowded, Sketch, width_of
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, plain, prose
 from tdexam.paper import Figure

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from math import ceil, floor, hypot
 
+from tdexam.figures.ink import GREY, INK, WHITE
 from tdexam.figures.lettering import FONTS, escaped, typeset
 from tdexam.notation.text import Text
 from tdexam.paper import Figure
 
-INK, GREY, RULE, WHITE = "#1c1c1c", "#5f5f5f", "#b4b4b4", "#fff"
-BLUE, PALE_BLUE, RUST, PALE_GREY = "#17549c", "#d3e3f6", "#b0480c", "#e4e4e4"
-DASHED, DOTTED = ' stroke-dasharray="6 4"', ' stroke-dasharray="2 3"'
 SIZE, SMALL = 17, 15
 WIDEST, TALLEST = 520, 560
 _MARGIN = 8
@@ -84,7 +82,7 @@ class Sketch:
 
     def caption(self, *lines: Text) -> None:
         """Small print, centred under everything so far."""
-        left, _, right, bottom = self._bounds()
+        left, _, right, bottom = self.bounds()
         for number, line in enumerate(lines):
             spot = ((left + right) / 2, bottom + 17 + 19 * number, MIDDLE)
             self.write(line, spot, size=SMALL, colour=GREY)
@@ -184,13 +182,13 @@ class Sketch:
         r = radius
         self.path(f"M{x - r:.1f} {y:.1f}l{r} -{r} {r} {r} -{r} {r}z", None, colour, 1.6, "", fill)
 
-    def _bounds(self) -> tuple[int, int, int, int]:
+    def bounds(self) -> tuple[int, int, int, int]:
         x1, y1, x2, y2 = zip(*self._taken, *self._covered, strict=True)
         xs, ys = x1 + x2, y1 + y2
         return floor(min(xs)), floor(min(ys)), ceil(max(xs)), ceil(max(ys))
 
     def finish(self, alt: str) -> Figure:
-        left, top, right, bottom = self._bounds()
+        left, top, right, bottom = self.bounds()
         left, top = left - _MARGIN, top - _MARGIN
         width, height = right + _MARGIN - left, bottom + _MARGIN - top
         if width > WIDEST or height > TALLEST:

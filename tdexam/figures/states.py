@@ -2,16 +2,8 @@
 
 from typing import NamedTuple
 
-from tdexam.figures.sketch import (
-    BLUE,
-    INK,
-    MIDDLE,
-    PALE_GREY,
-    SMALL,
-    WHITE,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.ink import BLUE, INK, PALE_GREY, WHITE
+from tdexam.figures.sketch import MIDDLE, SMALL, Sketch, width_of
 from tdexam.notation.text import Text
 
 HEIGHT = 36

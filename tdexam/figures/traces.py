@@ -3,19 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tdexam.figures.ink import BLUE, GREY, PALE_BLUE, RUST
 from tdexam.figures.lettering import Lettering
-from tdexam.figures.sketch import (
-    BLUE,
-    END,
-    GREY,
-    MIDDLE,
-    PALE_BLUE,
-    RUST,
-    SMALL,
-    Crowded,
-    Sketch,
-    width_of,
-)
+from tdexam.figures.sketch import END, MIDDLE, SMALL, Crowded, Sketch, width_of
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure

@@ -1,5 +1,6 @@
 """Which figures a problem gets, with which numbers, and what a question's own may show."""
 
+import csv
 import re
 from functools import cache
 
@@ -15,6 +16,7 @@ from tests.figures.reading import boxes, faults, labels
 FIGURES = Needs(figures=True)
 BANKS = sorted(path.parent.name for path in bundled("problem_banks").glob("*/Problems.csv"))
 TWO_STEPS = "A -> B; reward 0\nB -> end; reward 1"
+THREE_STEPS = "A -> B; reward {}\nB -> C; reward 0\nC -> end; reward 1"
 PLAIN = "alpha = 0.5\ngamma = 1\nV(*) = 0"
 
 
@@ -32,7 +34,10 @@ def questions_of(bank):
     if bank == "every kind":
         found = papers(*KINDS, needs=FIGURES, students=2)
     else:
-        found = papers(bank=bundled("problem_banks") / bank, needs=FIGURES, students=2)
+        folder = bundled("problem_banks") / bank
+        with (folder / "Problems.csv").open(encoding="utf-8-sig", newline="") as file:
+            every = [row["id"] for row in csv.DictReader(file)]
+        found = papers(bank=folder, problems=every, needs=FIGURES)
     return [question for paper in found for question in paper.questions]
 
 
@@ -79,14 +84,16 @@ def test_a_question_s_figure_does_not_change_with_the_answers():
         asked(
             "TD(0)",
             f"alpha = 0.5\ngamma = 1\nV(*) = {start}",
-            "delta(1)\nfinal(B)",
-            episode=TWO_STEPS,
+            "delta(1)\nfinal(C)",
+            episode=THREE_STEPS.format(2),
         )
         for start in (0, 7)
     )
     assert one.parts != other.parts
     assert one.figures == other.figures
-    assert one.figures[0].alt == "An episode. A to B, reward 0. B to end, reward 1."
+    assert (
+        one.figures[0].alt == "An episode. A to B, reward 2. B to C, reward 0. C to end, reward 1."
+    )
 
 
 def test_a_word_problem_keeps_the_sign_of_its_rewards_to_itself():
@@ -94,15 +101,15 @@ def test_a_word_problem_keeps_the_sign_of_its_rewards_to_itself():
         "TD(0)",
         PLAIN + "\nleg = 8\nrest = 5",
         "final(ramp)",
-        episode="ramp -> town; reward -leg\ntown -> end; reward -rest",
-        story="From the ramp to town takes {leg} minutes, and then {rest} more. Time is a cost.",
+        episode="ramp -> town; reward -leg\ntown -> park; reward -rest\npark -> end; reward 0",
+        story="From the ramp to town takes {leg} minutes, and {rest} more to park. Time is a cost.",
     )
     assert question.figures == ()
     assert "ramp to town, reward −8" in alts(question)[0]
 
 
 def test_an_asked_reward_is_not_drawn():
-    episode = "A -> B; reward -toll\nB -> end; reward 1"
+    episode = THREE_STEPS.format("-toll")
     story = "The toll is {toll}. {episode}"
     assert (
         asked("TD(0)", PLAIN + "\ntoll = 37", "reward(1)", episode=episode, story=story).figures
@@ -115,16 +122,25 @@ def test_an_unknown_reward_is_a_question_mark():
         "TD(0)",
         PLAIN + "\nR from 31 to 39",
         "R",
-        episode="A -> B; reward R\nB -> end; reward 1",
+        episode=THREE_STEPS.format("R"),
         story="{episode} TD(0) leaves {final(A)=}.",
     )
-    assert question.figures[0].alt == "An episode. A to B, reward ?. B to end, reward 1."
+    assert question.figures[0].alt.startswith("An episode. A to B, reward ?. B to C")
 
 
 def test_the_chain_sets_reverse_order_beside_forward():
     ask, what_if = "final(A)\nback.final(A)", {"what if": "back: order = reverse"}
     chain = alts(asked("TD(0)", PLAIN, ask, episode=TWO_STEPS, **what_if))[0]
     assert "V after: A 0, B 0.5, end 0. rerun: A 0.25, B 0.5." in chain
+
+
+def test_two_methods_get_a_number_line_each():
+    given = "alpha = 0.5\ngamma = 1\nQ(*) = 0\nQ(B, up) = 8"
+    episode = "A -> B; action up; reward 2; next action down"
+    ask, what_if = "final(A, up)\noff.final(A, up)", {"what if": "off: method = Q-learning"}
+    sarsa, q_learning = alts(asked("SARSA", given, ask, episode=episode, **what_if))
+    assert sarsa.endswith("rises by 1, to 1.")
+    assert q_learning.endswith("rises by 5, to 5. Rerun: using Q-learning.")
 
 
 def test_value_moves_back_one_state_each_episode():
@@ -193,6 +209,13 @@ def test_batch_td_draws_the_model_that_it_counts_out():
     assert "B to end: 3 of 4, R = 1. A is worth 0.75." in diagram
 
 
+def test_the_five_state_random_walk_shows_its_sixths():
+    question = asked("policy evaluation", "gamma = 1", "final(C)", world="walk A; B; C; D; E")
+    sixths = {"≈0.167", "≈0.333", "0.5", "≈0.667", "≈0.833"}
+    assert sixths <= set(labels(question.solution.figures[0]))
+    assert sixths.isdisjoint(labels(question.figures[0]))
+
+
 def test_the_nudge_is_left_out_where_the_student_is_not_told_alpha():
     story = "From A to B pays 3. Use TD(0), with {V(A)=}, {V(B)=} and {gamma=}."
     (*_, line) = alts(asked("TD(0)", PLAIN, "delta(1)", episode="A -> B; reward 3", story=story))
@@ -237,3 +260,11 @@ def test_a_large_problem_gets_a_legible_figure_or_none(method, given, ask, colum
     for figure in question.solution.figures:
         assert figure.width <= 520
         assert faults(figure, list(boxes(figure))) == []
+
+
+def test_figures_change_nothing_else_in_a_question():
+    bare = [question for paper in papers(*KINDS, students=2) for question in paper.questions]
+    assert bare == [
+        question._replace(figures=(), solution=question.solution._replace(figures=()))
+        for question in questions_of("every kind")
+    ]

@@ -1,8 +1,6 @@
 """Chooses the figures for a question and its solution, and hands them the variant's numbers."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 from tdexam.errors import TdexamError
@@ -41,20 +39,21 @@ def illustrate(
     story = Story(variant, symbols)
     lettering = Lettering(templates.words("figures"), max(ask.decimals for ask in variant.secrets))
     scene = Scene(story, lettering)
-    overview = tuple(islice(_drawn(partial(each, scene) for each in _OVERVIEWS), 1))
-    close_ups = (
-        f for f in _drawn(partial(each, scene) for each in _CLOSE_UPS) if f not in overview
-    )
+    overview = tuple(islice(_drawn(() if scene.compares_methods else _OVERVIEWS, scene), 1))
+    close_ups = (figure for figure in _drawn(_CLOSE_UPS, scene) if figure not in overview)
     figures = (*overview, *islice(close_ups, _MOST - len(overview)))
     return question._replace(
-        figures=tuple(_drawn([partial(models.as_stated, story, lettering)])),
+        figures=tuple(_drawn([models.as_stated], story, lettering)),
         solution=question.solution._replace(figures=figures),
     )
 
 
-def _drawn(attempts: Iterable[Callable[[], Figure | None]]) -> Iterator[Figure]:
-    for attempt in attempts:
-        # A figure can want a value that no part needs, and that the bank does not define.
-        with suppress(Crowded, TdexamError):
-            if figure := attempt():
-                yield figure
+def _drawn(drawings: Iterable[Callable[..., Figure | None]], *given: object) -> Iterator[Figure]:
+    for drawing in drawings:
+        try:
+            figure = drawing(*given)
+        except (Crowded, TdexamError):
+            # The second is for a value that no part needs, and that the bank leaves undefined.
+            continue
+        if figure:
+            yield figure

@@ -42,7 +42,8 @@ def as_stated(story: Story, lettering: Lettering) -> Figure | None:
     # Drawn episodes are judged by the longest possible, so that no paper lacks what others have.
     longest = walker.longest if walker else max(map(len, seen))
     count = walker.episodes if walker else len(seen)
-    if not 1 < longest <= _LONGEST_EPISODE or count > _MOST_EPISODES:
+    # A table of two steps is as quick to read as their picture.
+    if not 1 < longest <= _LONGEST_EPISODE or count > _MOST_EPISODES or longest * count < 3:
         return None
     routes = [
         Route(

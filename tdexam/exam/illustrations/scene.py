@@ -63,6 +63,13 @@ class Scene:
         value: Fraction = self.trace[expr] if known is None else known
         return value
 
+    @property
+    def compares_methods(self) -> bool:
+        """Whether two methods update one estimate, which two number lines show best."""
+        if not self.rerun or "method" not in self.story.problem.what_ifs[self.rerun].givens:
+            return False
+        return "" in self.lines and self.lines[""].move == self.lines[self.rerun].move
+
     def symbol(self, step: Expr) -> Text:
         assert isinstance(step, Step)
         return (self.story.symbols.step(step),)
