@@ -11,11 +11,11 @@
 #let bold = text.with(weight: "bold")
 #let slanted = text.with(style: "italic")
 
-// A piece is never split over pages, unless it is taller than one. Only a `large` one is measured,
-// since that takes as long as setting it. With `keep`, it stays on the same page as what follows.
-#let piece(body, large: false, keep: false, ..options) = {
+// A piece is never split over pages, unless it is taller than one. Measuring is slow, so it is done
+// only where `lines`, a guess, is high. With `keep`, it stays on the same page as what follows.
+#let piece(body, lines: 1, keep: false, ..options) = {
   let wrap = block.with(width: 100%, sticky: keep, ..options)
-  if not large { return wrap(breakable: false, body) }
+  if lines <= 20 { return wrap(breakable: false, body) }
   context {
     let height = measure(body, width: page.width - 2 * margin.x).height
     wrap(breakable: height > page.height - margin.top - margin.bottom - 20mm, body)
@@ -38,7 +38,8 @@
 
 #let sheet(data, title, size: 10.5pt, body) = {
   set document(title: title)
-  set text(font: "New Computer Modern", size: size, lang: data.words.language, hyphenate: false)
+  set text(font: ("New Computer Modern", "New Computer Modern Math"))
+  set text(size: size, lang: data.words.language, hyphenate: false)
   set page(
     paper: if lower(data.page) == "letter" { "us-letter" } else { "a4" },
     margin: margin,

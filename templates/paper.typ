@@ -30,16 +30,16 @@
 #let ask(question) = {
   question-heading(question.heading, question.marks)
   story(question, keep: true)
-  for part in question.parts { piece(answer-row(part), large: part.large, keep: true, spacing: 0.6em) }
+  for part in question.parts { piece(answer-row(part), lines: part.lines, keep: true, spacing: 0.6em) }
   // The question moves to the next page for most of its room, but not for all of it.
-  let room = question.lines * line-of-working
+  let room = question.room * line-of-working
   let least = calc.min(room, 30mm + room / 4)
   block(breakable: false, spacing: 0.9em, height: least + 2mm, {
     if room > 0pt { aside(slanted(question.working)) }
   })
   v(room - least)
   // What is left of a page is shared out as more room.
-  v(calc.max(question.lines, 0.2) * 1fr)
+  v(calc.max(question.room, 0.2) * 1fr)
 }
 
 #let data = read-data()

@@ -1,7 +1,7 @@
 // A question as the student sees it: story, tables, figures and parts.
 
 #import "math.typ": say
-#import "page.typ": aside, bold, piece, soft, tint
+#import "page.typ": aside, bold, piece, soft
 
 // A wide table is cut into several, each of which repeats the first column.
 #let in-slices(table, most, draw) = {
@@ -86,7 +86,7 @@
     } else {
       data-table(each)
     }
-    piece(body, large: each.large, keep: keep)
+    piece(body, lines: each.lines, keep: keep)
   }
   for figure in question.figures { picture(figure, keep: keep) }
 }
@@ -109,12 +109,12 @@
 
 // The question again, above its solution.
 #let restated(question) = {
-  let pieces = question.story + question.parts
-  let large = pieces.len() + 5 * question.figures.len() > 12 or pieces.any(each => each.large)
-  block(width: 100%, fill: tint, inset: 0.9em, breakable: large, {
+  let lines = (question.story + question.parts).map(each => each.lines).sum(default: 0)
+  lines += question.figures.map(figure => figure.height / 25).sum(default: 0)
+  piece(lines: lines, stroke: (left: 2.5pt + luma(190)), inset: (left: 1.2em, y: 0.4em), below: 1.3em, {
     story(question)
     for part in question.parts {
-      piece(large: part.large, spacing: 0.8em, inset: (left: 2.4em), {
+      piece(lines: part.lines, spacing: 0.8em, inset: (left: 2.4em), {
         place(dx: -2.4em, bold(part.label))
         prompt(part)
       })

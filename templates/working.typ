@@ -6,12 +6,12 @@
 
 #let subheading(body) = piece(keep: true, above: 1.4em, below: 0.9em, bold(body))
 
-#let remark(body, large) = piece(large: large, inset: (left: 3em), above: 0.7em, aside(body))
+#let remark(body, lines) = piece(lines: lines, inset: (left: 3em), above: 0.7em, aside(body))
 
 #let step(step, words) = {
   if step.heading.len() > 0 { subheading(say(step.heading)) }
   let explained = step.why.len() > 0
-  piece(large: step.large, keep: explained, inset: (left: 3em), {
+  piece(lines: step.lines, keep: explained, inset: (left: 3em), {
     h(-1.8em)
     // Typst lays a box out once, and reuses it for every paper.
     if step.long { say(step.symbols) + linebreak() } else [#box(say(step.symbols)) ]
@@ -21,7 +21,7 @@
     [ ]
     say(step.result)
   })
-  if explained { remark([#slanted(words.why) #say(step.why)], step.large) }
+  if explained { remark([#slanted(words.why) #say(step.why)], step.lines) }
 }
 
 #let working(question, words) = {
@@ -34,21 +34,21 @@
   question.pictures.map(picture).join()
 }
 
-#let answers(question, words) = piece(large: question.answers.len() > 40, stroke: 0.6pt, inset: 0.8em, {
+#let answers(question, words) = piece(lines: question.answers.len() / 2, stroke: 0.6pt, inset: 0.8em, {
   bold(words.answers)
   for part in question.answers [#h(1.2em, weak: true) #part.label~=~#bold(part.answer)]
 })
 
 #let checks(question, words) = for check in question.checks {
-  par[#bold(words.verify)#h(0.7em)#say(check)~#text(font: "New Computer Modern Math", "✓")]
+  par[#bold(words.verify)#h(0.7em)#say(check)~✓]
 }
 
 #let wrong-answers(question, words) = if question.slips.len() > 0 {
   subheading(words.wrong_answers)
   for slip in question.slips {
-    piece(large: slip.large, keep: true, inset: (left: 1.2em), spacing: 0.85em, {
+    piece(lines: slip.lines, keep: true, inset: (left: 1.2em), spacing: 0.85em, {
       text(size: 0.9em, slip.replies)
     })
-    remark(slip.feedback.map(say).join[ #slanted(words.or) ], slip.large)
+    remark(slip.feedback.map(say).join[ #slanted(words.or) ], slip.lines)
   }
 }

@@ -180,7 +180,7 @@ def test_what_is_taller_or_wider_than_a_page_flows(paper, output):
 
 @pytest.mark.parametrize("topic", topics())
 def test_every_bundled_problem_prints_inside_the_margins(output, topic):
-    ids = [problem.id for problem in tdexam.list_problems(topics=[topic])]
+    ids = [problem.id for problem in tdexam.list_problems(topic=[topic])]
     [paper] = papers(needs=FIGURES, problems=ids)
     assert_inside_margins(pdf.write_paper(paper, output))
     assert_inside_margins(solutions(output))

@@ -42,10 +42,11 @@ def tidy(text: str, longest: int = 48) -> str:
     return re.sub(f"[!-~]{{{longest},}}", breakable, _CONTROL.sub(" ", text))
 
 
-def _is_large(texts: Sequence[Text], rows: int = 0) -> bool:
-    """Whether this might fill a page, with a wide margin for larger type."""
+def _lines(texts: Sequence[Text]) -> int:
+    """A generous guess at the lines that these take, so that only tall things need be measured."""
     whole = "".join([span.text for text in texts for span in text])
-    return rows + len(whole) // 50 + whole.count("\n") + whole.count(";") > 12
+    # In a formula's text, a semicolon parts the rows of a matrix.
+    return 1 + len(whole) // 50 + whole.count("\n") + whole.count(";")
 
 
 def _figures(figures: Sequence[Figure]) -> list[Data]:
@@ -82,7 +83,7 @@ class Content:
 
     def _block(self, block: Block, question: Question) -> Data:
         if not isinstance(block, Table):
-            return {"kind": "text", "text": spans(block), "large": _is_large([block])}
+            return {"kind": "text", "text": spans(block), "lines": _lines([block])}
         cells = [cell for row in block.rows for cell in row if cell]
         slices = 1 + len(block.header) // 6
         rows: list[list[Any]] = [[c if c is None else spans(c) for c in row] for row in block.rows]
@@ -90,7 +91,7 @@ class Content:
             "kind": block.kind,
             "header": [spans(cell) for cell in block.header],
             "rows": rows,
-            "large": _is_large(cells, slices * (len(rows) + 1)),
+            "lines": _lines(cells) + slices * (len(rows) + 1) * (1 if block.kind == "data" else 2),
         }
         if block.kind == "grid":
             return table | {"longest": max(len(w) for c in cells for w in plain(c).split(" "))}
@@ -127,7 +128,7 @@ class Content:
             "hint": part.hint,
             "marks": self._marks(part),
             "options": [[letter, spans(option)] for letter, option in options],
-            "large": _is_large([part.prompt, prose(part.hint), *part.options], len(part.options)),
+            "lines": _lines([part.prompt, prose(part.hint), *part.options]) + len(part.options),
             "short": all(len(plain(option)) < 12 for option in part.options),
         }
 
@@ -143,7 +144,7 @@ class Content:
     def paper(self, paper: Paper) -> Data:
         questions = [
             self._question(each)
-            | {"lines": _room(each), "working": self._words("working", number=each.number)}
+            | {"room": _room(each), "working": self._words("working", number=each.number)}
             for each in paper.questions
         ]
         count = len(paper.questions)
@@ -180,7 +181,7 @@ def _slip(slip: Slip, question: Question) -> Data:
     return {
         "replies": replies.replace(" = ", "\u00a0=\u00a0"),
         "feedback": [spans(each) for each in slip.feedback],
-        "large": _is_large([prose(replies), *slip.feedback]),
+        "lines": _lines([prose(replies), *slip.feedback]),
     }
 
 
@@ -192,7 +193,7 @@ def _step(step: Step) -> Data:
         "symbols": spans(step.symbols),
         "numbers": spans(sums),
         "result": spans(step.result),
-        "large": _is_large([step.symbols, step.numbers, step.why]),
+        "lines": _lines([step.symbols, step.numbers, step.why]),
         "long": length > _LINE,
         "why": spans(step.why),
     }
