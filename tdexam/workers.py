@@ -1,5 +1,6 @@
 """Spreads work over the cores. Results keep their order, whatever the number of workers."""
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterable
@@ -22,9 +23,15 @@ def cores() -> int:
     return min(usable or 1, _MOST)
 
 
+def collect_rarely() -> None:
+    """For a process of our own: at its usual pace the cycle collector takes a fifth of a run."""
+    gc.set_threshold(20_000, 20, 100)
+
+
 def _start(prepare: Callable[[], Callable[[Any], Any]]) -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    collect_rarely()
     _job = prepare()
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tdexam.api.making import prepare
+from tdexam.bank.banks import read_bank
+from tdexam.exam.checking import example
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.papers import Needs, Printer
 from tdexam.exam.record import IssuedBank
@@ -160,3 +162,15 @@ def papers(*rows, needs=None, kind="exam", **options):
 def every_kind(needs=None):
     """One paper with every kind of question."""
     return papers(*KINDS, needs=needs)[0]
+
+
+def read(*rows):
+    """The bank of these rows, not yet tried out."""
+    with TemporaryDirectory() as folder:
+        return read_bank(write_bank(folder, *rows))
+
+
+def variant(method, given, episode, **columns):
+    """The one variant of a row that draws nothing."""
+    row = {"id": "x", "method": method, "given": given, "episode": episode, "ask": "1"} | columns
+    return example(read(row).problem("x"))

@@ -37,27 +37,27 @@ class Checked(NamedTuple):
     errors: list[str]
 
 
-def _find_bank(source: Location | None, encoding: str | None) -> tuple[Bank, bool]:
-    """The bank, and whether it is a teacher's own. A file wins over a bundled bank's name."""
+def _find_bank(source: Location | None, encoding: str | None) -> Bank:
+    """A file wins over a bundled bank's name."""
     if source is None:
-        return bundled_bank(), False
+        return bundled_bank()
     path = Path(source)
     is_own = path.is_file() or (
         path.is_dir() and (source not in topics() or any(path.glob("[Pp]roblems.*")))
     )
     if is_own or isinstance(source, Path) or path.suffix:
-        return read_bank(path, encoding), True
+        return read_bank(path, encoding)
     chosen = [name.lower() for name in names(source)]
     if unknown := [name for name in chosen if name not in topics()]:
         remedy = suggest(unknown[0], topics())
         raise TdexamError(f'"{unknown[0]}" is neither a file nor a bundled bank. {remedy}')
-    return bundled_bank(list(dict.fromkeys(chosen))), False
+    return bundled_bank(list(dict.fromkeys(chosen)))
 
 
 def open_bank(source: Location | None, encoding: str | None = None) -> Bank:
     """A bank with no faults. The bundled ones are not tried out each time: the tests do that."""
-    bank, is_own = _find_bank(source, encoding)
-    if is_own:
+    bank = _find_bank(source, encoding)
+    if not bank.is_bundled:
         checking.vet(bank)
     bank.faults.raise_any()
     return bank
@@ -96,7 +96,9 @@ def show(
     """One variant of a problem, with its worked solution, as plain text."""
     from tdexam.writers.terminal import question_lines, solution_lines
 
-    found, wording = open_bank(bank, encoding).problem(problem), read_templates(templates)
+    rows = _find_bank(bank, encoding)
+    found, wording = rows.problem(problem), read_templates(templates)
+    rows.faults.raise_any()
     stream = f"show {secrets.token_hex(8) if seed is None else seed} {found.id}"
     variant = checking.example(found) if example else Deck(found).deal(stream)
     worded, labels = (
@@ -115,7 +117,6 @@ def _checker(rows: Rows, draws: int) -> Callable[[str], Health | str]:
 
     def check_one(name: str) -> Health | str:
         try:
-            checking.try_out(bank.problem(name), symbols)
             return checking.health(bank.problem(name), draws, symbols)
         except TdexamError as error:
             return str(error.at(bank.row(name).place()))
@@ -133,7 +134,7 @@ def check(
     progress: Progress | None = None,
 ) -> Checked:
     """Run every `expect`, and draw each problem many times. A bank's faults are returned."""
-    found, _ = _find_bank(bank, encoding)
+    found = _find_bank(bank, encoding)
     checking.vet_cards(found)
     ids = (
         [row.get("id") for row in matching(found, Selection(problems=names(problems)))]

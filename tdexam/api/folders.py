@@ -51,6 +51,10 @@ class Draft:
     path: Path
     folder: Path
 
+    def files(self) -> list[Path]:
+        found = os.walk(self.folder)
+        return [Path(parent, name) for parent, _, names in sorted(found) for name in sorted(names)]
+
 
 @contextmanager
 def scratch_in(parent: Path, tag: str = "") -> Iterator[Path]:

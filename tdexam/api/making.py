@@ -13,7 +13,7 @@ from tdexam.api.options import Location, Options
 from tdexam.api.publishing import output_for, publish
 from tdexam.bank.banks import Bank
 from tdexam.errors import Faults, TdexamError
-from tdexam.exam.checking import check_expectations
+from tdexam.exam.checking import try_out
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.record import FORMAT, IssuedBank, IssuedPaper, Record, embed, write_record
 from tdexam.exam.roster import Student, file_stems, lettered, numbered, read_roster
@@ -62,9 +62,8 @@ class Order:
             publish(record, dealt(), count, record["formats"], output, workers, progress)
             if is_exam:
                 write_record(record, draft.path)
-        written = sorted(path for path in draft.folder.rglob("*") if path.is_file())
         size = len(record["problems"])
-        return Made(draft.folder, written, count, size, record["seed"], dealer.notices())
+        return Made(draft.folder, draft.files(), count, size, record["seed"], dealer.notices())
 
 
 def prepare(kind: str, options: Options) -> Order:
@@ -80,7 +79,7 @@ def prepare(kind: str, options: Options) -> Order:
     with faults.at():
         templates = read_templates(options.get("templates"))
     with faults.at():
-        students = _students(options)
+        students = students_of(options)
     with faults.at():
         selection = selection_of(options)
         narrowed = selection.problems or selection.topics or selection.difficulty or selection.cells
@@ -88,9 +87,8 @@ def prepare(kind: str, options: Options) -> Order:
             options.get("bank") or (None if narrowed else "matrix"), options.get("encoding")
         )
         problems = choose(bank, selection, picker(f"{kind} {seed} problems"))
-        for name in dict.fromkeys(problems):
-            with faults.at():
-                check_expectations(bank.problem(name))
+        if not bank.is_bundled:
+            try_out(bank, problems, faults)
     faults.raise_any()
     usual_title = templates.words("questions")("title" if kind == "exam" else "practice_title")
     record: Record = {
@@ -121,7 +119,7 @@ def rows_used(bank: Bank, problems: Sequence[str]) -> dict[str, list[Row]]:
     return bank.rows | {"Problems": rows, "Cards": list(cards.values())}
 
 
-def _students(options: Options) -> list[Student]:
+def students_of(options: Options) -> list[Student]:
     students, roster, versions = (
         options.get("students"),
         options.get("roster"),

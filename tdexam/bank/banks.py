@@ -30,7 +30,7 @@ COLUMNS = {
     "Cards": ("id", "cell", "topic", "front", "back", "right", "wrong"),
 }
 _REQUIRED = {
-    "Problems": ("id", "given", "ask"),
+    "Problems": ("id",),
     "Matrix": ("id",),
     "Mistakes": ("id", "instead"),
     "Why": ("step", "why"),
@@ -43,7 +43,8 @@ Rows = Mapping[str, Sequence[Row]]
 class Bank:
     """Rows are read into problems only when asked for. `faults` holds those of the other sheets."""
 
-    def __init__(self, rows: Rows, faults: Faults | None = None) -> None:
+    def __init__(self, rows: Rows, faults: Faults | None = None, is_bundled: bool = False) -> None:
+        self.is_bundled = is_bundled
         self.rows = {sheet: list(rows.get(sheet, ())) for sheet in COLUMNS}
         self.faults = faults or Faults()
         self.problem_rows = _by_id(self.rows["Problems"], self.faults)
@@ -67,6 +68,10 @@ class Bank:
         listed = _by_id(self.rows["Mistakes"], self.faults)
         mistakes = {key: read_mistake(row, self.faults) for key, row in listed.items()}
         return Shared(cells, mistakes, _whys(self.rows["Why"], self.faults))
+
+    def own(self, sheet: str) -> list[Row]:
+        """The rows that are not inherited."""
+        return [row for row in self.rows[sheet] if row.file != _bundled_file(_COMMON)]
 
     def row(self, name: str) -> Row:
         """A problem's row. A card with wrong options is a problem too."""
@@ -189,6 +194,10 @@ def topics() -> dict[str, str]:
     return {row.get("id"): row.get("name") for row in read_rows(sheet, ("id", "name"))}
 
 
+def _bundled_file(name: str) -> str:
+    return f"problem_banks/{name}"
+
+
 @cache
 def _bundled_rows(name: str) -> dict[str, list[Row]]:
     faults = Faults()
@@ -196,7 +205,7 @@ def _bundled_rows(name: str) -> dict[str, list[Row]]:
     faults.raise_any()
     topic = {} if name == _COMMON else {"topic": name}
     return {
-        sheet: [replace(r, file=f"problem_banks/{name}", cells=r.cells | topic) for r in each]
+        sheet: [replace(r, file=_bundled_file(name), cells=r.cells | topic) for r in each]
         for sheet, each in rows.items()
     }
 
@@ -206,7 +215,7 @@ def bundled_bank(names: Sequence[str] = ()) -> Bank:
     for name in (_COMMON, *(names or topics())):
         for sheet, each in _bundled_rows(name).items():
             rows.setdefault(sheet, []).extend(each)
-    return Bank(rows)
+    return Bank(rows, is_bundled=True)
 
 
 def read_bank(path: Path, encoding: str | None = None) -> Bank:

@@ -9,7 +9,7 @@ from tdexam.bank.model import Draw
 from tdexam.core.methods import method_name
 from tdexam.core.quantities import FORMS
 from tdexam.core.scenario import TABLES, WORD_SETTINGS
-from tdexam.errors import Place, TdexamError, suggest
+from tdexam.errors import Place, TdexamError, near_miss, suggest
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, evaluate, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import FUNCTIONS, parse, parse_name, split
@@ -148,7 +148,9 @@ class Names:
 
     def _is_placeholder(self, source: str) -> bool:
         """Inside math. A misspelt name counts, so that it is reported and not printed."""
-        if re.fullmatch(r"[A-Za-z_]{3,}|.*[\w)]=", source):
+        if re.fullmatch(r".*[\w)]=", source):
+            return True
+        if re.fullmatch(r"\w{3,}", source) and near_miss(source, self.givens):
             return True
         try:
             found = refs(placeholder(source)[0])

@@ -8,6 +8,7 @@ import click
 
 from tdexam.cli import banks, grading, issued, making
 from tdexam.errors import TdexamError
+from tdexam.workers import collect_rarely
 
 _MOST_ERRORS = 200
 
@@ -21,6 +22,7 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="replace")
+        collect_rarely()
         return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:

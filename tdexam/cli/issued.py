@@ -1,5 +1,99 @@
 """The commands that change an issued exam."""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+import tdexam
+from tdexam.cli import options
+from tdexam.cli.reports import echo_files, echo_notices, echo_table, plural, progress_bar
+
+if TYPE_CHECKING:
+    from tdexam.api.issued import Updated
+
+
+def _echo_updated(updated: "Updated") -> None:
+    echo_notices(updated.notices)
+    if not updated.files:
+        click.echo(f"Wrote nothing: {updated.folder} is up to date.")
+        return
+    click.echo(f"Wrote {plural(len(updated.files), 'file')} to {updated.folder}")
+    echo_files(updated.folder, updated.files)
+    if updated.earlier:
+        click.echo(f"What they replace is kept in {updated.earlier}")
+
+
+@click.command()
+@options.exam
+@options.together(options.formats(), options.page, options.workers)
+@click.option("--out", type=options.PATH, help="A new folder. [default: the exam's own]")
+def export(**given: Any) -> None:
+    """Write more formats of an exam, with the numbers as issued.
+
+    \b
+    Examples:
+      tdexam export output/quiz --format pdf --page Letter
+      tdexam export output/quiz --format moodle,canvas
+    """
+    if not given["format"]:
+        raise click.UsageError("Missing option '--format'.")
+    with progress_bar("Writing papers") as progress:
+        updated = tdexam.export(progress=progress, **given)
+    _echo_updated(updated)
+
+
+@click.command()
+@options.exam
+@click.option("--roster", type=options.PATH, help="A newer roster: its late students are added.")
+@click.option("--students", type=options.AT_LEAST_1, help="The new number of numbered papers.")
+@click.option("--versions", type=options.AT_LEAST_1, help="The new number of versions.")
+@options.listed("--redraw", "ID", "Give this student new numbers.")
+@options.together(options.encoding, options.workers)
+def extend(**given: Any) -> None:
+    """Add late students, or redraw a paper.
+
+    Every other paper stays as issued, and a replaced one is still marked if it is handed in.
+
+    \b
+    Examples:
+      tdexam extend output/quiz --roster class.csv
+      tdexam extend output/quiz --redraw 0042
+    """
+    with progress_bar("Writing papers") as progress:
+        updated = tdexam.extend(progress=progress, **given)
+    for verb, ids in (("Added", updated.added), ("Redrew", updated.redrawn)):
+        if ids:
+            click.echo(f"{verb} {plural(len(ids), 'paper')}: {', '.join(ids)}")
+    _echo_updated(updated)
+
+
+@click.command()
+@options.exam
+@click.option("--bank", metavar="PATH|NAME", help="Corrected rows, under the same ids.")
+@options.listed("--void", "3b", "Count this part, or question, for no one.")
+@options.listed("--credit", "3b", "Give everyone its marks.")
+@options.listed("--restore", "3b", "Undo --void or --credit.")
+@options.together(options.encoding, options.workers)
+def amend(**given: Any) -> None:
+    """Repair an issued exam, keeping every drawn number.
+
+    In a shuffled exam, name a part by its problem, as in order:b. The next `grade` uses the repair.
+
+    \b
+    Examples:
+      tdexam amend output/quiz --bank week3.xlsx
+      tdexam amend output/quiz --void 3b --credit 5
+    """
+    with progress_bar("Writing solutions") as progress:
+        updated = tdexam.amend(progress=progress, **given)
+    if updated.changed:
+        echo_table(("student", "part", "problem", "issued key", "corrected key"), updated.changed)
+    if given["bank"]:
+        click.echo(f"{plural(len(updated.changed), 'key')} changed.")
+    for each in updated.rulings:
+        ruled = "void" if each["ruling"] == "void" else "credited to everyone"
+        click.echo(f"Part {each['part'] + 1} of {each['problem']} is {ruled}.")
+    _echo_updated(updated)
+
+
+COMMANDS = [export, extend, amend]

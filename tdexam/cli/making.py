@@ -9,6 +9,7 @@ from tdexam.cli import options
 from tdexam.cli.reports import echo_files, echo_notices, plural, progress_bar
 
 if TYPE_CHECKING:
+    from tdexam.api.batches import Outcome
     from tdexam.api.making import Made
 
 
@@ -62,4 +63,32 @@ def practice(**given: Any) -> None:
     echo_made(made, "practice set")
 
 
-COMMANDS = [make, practice]
+def _echo_outcome(outcome: "Outcome") -> None:
+    said = {"made": "made", "skipped": "skipped, made earlier", "changed": "not overwritten"}
+    click.echo(f"{outcome.name}: {said[outcome.status]}")
+    for notice in outcome.notices:
+        click.echo(f"  {notice}")
+
+
+@click.command()
+@click.argument("plan", type=options.PATH)
+@click.option("--out", type=options.PATH, help="Holds each set. [default: output/<plan's name>]")
+@options.together(options.encoding, options.workers)
+def batch(**given: Any) -> None:
+    """Make a set for each row of a plan.
+
+    A plan's columns are name, kind (exam or practice) and the options of make. Run again, it makes
+    only the sets that are missing.
+
+    \b
+    Examples:
+      tdexam init plan.xlsx --plan
+      tdexam batch plan.xlsx --out course
+    """
+    with progress_bar("Writing sets") as progress:
+        batched = tdexam.batch(progress=progress, report=_echo_outcome, **given)
+    made = sum(each.status == "made" for each in batched.sets)
+    click.echo(f"Wrote {plural(made, 'set')} to {batched.folder}. The index is {batched.index_file}")
+
+
+COMMANDS = [make, practice, batch]

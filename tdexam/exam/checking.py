@@ -1,6 +1,7 @@
 """Tests a bank's problems: each `expect`, and how well each one draws."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from tdexam.templates import Templates
 
 _COUNTED_EXACTLY = 2_000
 _WORDED = 3
+_DEALT_FOR_FAULTS = 100
 
 
 class Health(NamedTuple):
@@ -52,18 +54,33 @@ def vet_cards(bank: Bank) -> None:
 
 
 def vet(bank: Bank) -> None:
-    """Read every row, and try every problem once."""
+    """Read every row, and solve every problem once.
+
+    Dealing a fair variant takes far longer, so it is tried only to complete a list of faults.
+    """
     vet_cards(bank)
-    symbols = Symbols(Templates().words("questions"))
+    sound = []
     for row in bank.problem_rows.values():
         with bank.faults.at(row.place()):
-            try_out(bank.problem(row.get("id")), symbols)
+            _solve_once(bank.problem(row.get("id")))
+            sound.append(row.get("id"))
+    if bank.faults.errors and len(sound) <= _DEALT_FOR_FAULTS:
+        try_out(bank, sound, bank.faults)
 
 
-def try_out(problem: Problem, symbols: Symbols) -> None:
+def try_out(bank: Bank, names: Iterable[str], faults: Faults) -> None:
+    """Run each problem's expectations, and deal and word one variant."""
+    symbols = Symbols(Templates().words("questions"))
+    for name in dict.fromkeys(names):
+        with faults.at(bank.row(name).place()):
+            check_expectations(bank.problem(name))
+        with faults.at(bank.row(name).place()):
+            question(Deck(bank.problem(name)).deal("trial"), 1, symbols)
+
+
+def _solve_once(problem: Problem) -> None:
     """Names of states and lines can be checked only by solving."""
-    deck, pick, faults = Deck(problem), picker("trial"), Faults()
-    drawn = sample(problem, pick)
+    drawn, faults = sample(problem, picker("trial")), Faults()
     if isinstance(drawn, Variant) and not problem.walker:
         runs = drawn.trace.runs
         placed = [(each.expr, each.place) for each in (*problem.requires, *problem.verifies)]
@@ -79,7 +96,6 @@ def try_out(problem: Problem, symbols: Symbols) -> None:
                     message = f"the mistake {trap.id} cannot be made here: {error.message}"
                     faults.add(message, problem.row.place("traps"))
     faults.raise_any()
-    question(deck.deal("trial"), 1, symbols)
 
 
 def example(problem: Problem) -> Variant:
@@ -143,6 +159,7 @@ def _check(variant: Variant, expectation: Expectation) -> None:
 
 
 def health(problem: Problem, draws: int, symbols: Symbols) -> Health:
+    _solve_once(problem)
     check_expectations(problem)
     deck, pick = Deck(problem), picker(f"check {problem.id}")
     variants: list[Variant] = []

@@ -9,7 +9,7 @@ from tdexam import limits
 from tdexam.bank.model import Pick, Problem
 from tdexam.errors import TdexamError
 from tdexam.exam.choices import add_options, plant_error
-from tdexam.exam.fairness import objection
+from tdexam.exam.fairness import objection, unmet
 from tdexam.exam.sampling import Objection, complete, every_sample, picker, sample, space
 from tdexam.exam.variants import Variant
 
@@ -17,6 +17,7 @@ from tdexam.exam.variants import Variant
 _REPEATS = 200
 _MOST_LISTED = 200_000
 _PLANTINGS = 20
+_BLAMED_OVER = 500
 # A heavy problem gets fewer redraws, so that a hopeless one is still refused in seconds.
 _STEPS_TRIED = 600_000
 _FEWEST_REDRAWS = 50
@@ -141,7 +142,14 @@ class Deck:
         return next(filter(None, tries))
 
     def hopeless(self) -> TdexamError:
-        ((reason, place), count), tried = self.objections.most_common(1)[0], self.objections.total()
+        # Drawing stops at the first false `require`, which need not be the one that always is.
+        draws = list(islice(self.samples(picker("blame")), _BLAMED_OVER))
+        every = Counter(
+            o for each in draws if isinstance(each, Variant) for o in unmet(each, every=True)
+        )
+        tallies = [(self.objections, self.objections.total()), (every, len(draws))]
+        tally, tried = max(tallies, key=lambda each: max(each[0].values(), default=0) / each[1])
+        (reason, place), count = tally.most_common(1)[0]
         if self.problem.is_fixed:
             return TdexamError(f"{reason}. Change the numbers, or this line.", place)
         return TdexamError(

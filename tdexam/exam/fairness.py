@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from tdexam import limits
@@ -29,7 +29,7 @@ def objection(variant: Variant) -> Objection | None:
     """Raises TdexamError where the fault is the bank's, and no redraw should hide it."""
     problem = variant.problem
     try:
-        if found := _unmet(variant) or _unsound(variant):
+        if found := next(iter(unmet(variant)), None) or _unsound(variant):
             return found
         if not problem.is_fixed and (found := _rounding(variant) or _untrapped(variant)):
             return found
@@ -52,11 +52,16 @@ def _value(variant: Variant, statement: Statement) -> Any:
         raise error.at(statement.place) from None
 
 
-def _unmet(variant: Variant) -> Objection | None:
+def unmet(variant: Variant, every: bool = False) -> list[Objection]:
+    """The first false `require`, which may be guarding the next from a division; or every one."""
+    found = []
     for require in variant.problem.requires:
-        if not _value(variant, require):
-            return Objection(f"`{require.source}` does not hold", require.place)
-    return None
+        with suppress(TdexamError) if found else nullcontext():
+            if not _value(variant, require):
+                found.append(Objection(f"`{require.source}` does not hold", require.place))
+        if found and not every:
+            break
+    return found
 
 
 def check_verifies(variant: Variant) -> None:
@@ -217,7 +222,7 @@ def _commonly_exposed(problem: Problem) -> list[Mistake]:
     pick, exposed, draws = picker(f"pilot {problem.id}"), Counter[Mistake](), 0
     for _ in range(limits.REDRAWS // 4):
         variant = sample(problem, pick)
-        if isinstance(variant, Variant) and not _unmet(variant):
+        if isinstance(variant, Variant) and not unmet(variant):
             draws += 1
             candidates = variant.suspects if problem.traps is None else problem.traps
             workable = [mistake for mistake, _ in variant.slips(candidates)]

@@ -107,11 +107,9 @@ def _heading(story: Story, stage: Stage, before: Stage) -> Text:
         heading = words.text(f"working.{stage.kind}", number=stage.number, route=route)
     elif not stage.move and f"working.{stage.kind}" in words:
         heading = words.text(f"working.{stage.kind}", number=stage.number)
-    if not stage.run:
+    if stage.run in ("", before.run):
         return heading
     changes = prompts.commas(prompts.what_if(story, stage.run))
-    if stage.run == before.run and not heading:
-        return ()
     return words.text(
         "working.what_if_at" if heading else "working.what_if", changes=changes, heading=heading
     )

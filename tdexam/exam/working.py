@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 from tdexam import paper
 from tdexam.bank.model import Problem
+from tdexam.core.givens import RATES
 from tdexam.core.runs import Goal, Runs
 from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
 from tdexam.errors import TdexamError
 from tdexam.exam.coverage import key_of
 from tdexam.exam.parts import possible_words
+from tdexam.exam.reading_order import reading_order
 from tdexam.exam.symbols import EQUALS, Symbols
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
@@ -105,7 +107,8 @@ class Working:
             key=lambda step: (step.stage.run, step.kind, order.get(key_of(step), len(order))),
         )
         self.inputs = tuple(paper.Input(self._input_name(s), self._cells[s]) for s in inputs)
-        self._rows = [self._row(step) for step in visible if self._has_row(step)]
+        read = reading_order(visible, [step for goal in goals for step in steps_in(goal)])
+        self._rows = [self._row(step, stage) for step, stage in read if self._has_row(step)]
         self.checks = [self.formula(check) for check in checks]
 
     def _has_row(self, step: Step) -> bool:
@@ -132,10 +135,7 @@ class Working:
                     pending += steps_in(step.shows)
                 elif not self._is_input(step):
                     pending += step.inputs()
-        # The unknowns of a set of equations are solved last to first, but read in order.
-        solved = iter(sorted((s for s in found if s.kind == "solved"), key=lambda s: -s.key))
-        ordered = sorted(found, key=lambda step: step.key)
-        return [next(solved) if step.kind == "solved" else step for step in ordered]
+        return sorted(found, key=lambda step: step.key)
 
     def cell(self, step: Expr) -> int:
         while isinstance(step, Step) and step not in self._cells:
@@ -153,7 +153,7 @@ class Working:
         own = step.kind == "given" and step.stage.run
         return self._symbols.words.text("working.changed", symbol=name) if own else (name,)
 
-    def _row(self, step: Step) -> _Row:
+    def _row(self, step: Step, stage: Stage) -> _Row:
         symbols, line = self._symbols, self._symbols.step(step)
         filled = Span("", "")
         if step.shows is not None:
@@ -166,19 +166,15 @@ class Working:
             if isinstance(shows, Op) and not (shows.op == "neg" and type(shows.args[0]) is Step):
                 filled = math(shows, self._hole)
         tex = filled.tex if filled.tex is None else _format_string(filled.tex)
-        live = self._live(plain((filled,)))
-        return _Row(
-            self._cells[step],
-            step.stage,
-            (line,),
-            _format_string(filled.text),
-            tex,
-            live,
-            self._whys(step),
-        )
+        text = plain((filled,))
+        forms = (_format_string(text), tex, self._live(text))
+        return _Row(self._cells[step], stage, (line,), *forms, self._whys(step))
 
     def _hole(self, leaf: Expr, inside: bool) -> Span:
-        hole = f"{_OPEN}{2 * self.cell(leaf) + inside}{_CLOSE}"
+        cell = self.cell(leaf)
+        step = self._steps[cell]
+        is_signed = step.kind != "trace" and not (step.kind == "given" and key_of(step) in RATES)
+        hole = f"{_OPEN}{2 * cell + (inside and is_signed)}{_CLOSE}"
         return Span(hole, hole)
 
     def _live(self, marked: str) -> str:
@@ -236,16 +232,15 @@ class Working:
         for row in self._rows:
             filled: Text = ()
             if row.text:
-                span = Span(
-                    row.text.format(*texts), row.tex.format(*texs) if row.tex and has_tex else None
-                )
-                filled = (span if span.tex else Span(plain((span,))),)
+                tex = row.tex.format(*texs) if row.tex and has_tex else None
+                filled = (Span(row.text.format(*texts), tex),)
             why = _why(row.whys, values)
             why = () if why in told else why
             if len(self._rows) > _SHORT:
                 told.add(why)
-            title = heading(row.stage, stage) if row.stage != stage else ()
-            stage = row.stage
+            title: Text = ()
+            if row.stage != stage and (row.stage.kind or row.stage.run != stage.run):
+                title, stage = heading(row.stage, stage), row.stage
             steps.append(
                 paper.Step(title, row.symbols, filled, shown[row.cell][4], why, row.cell, row.live)
             )

@@ -20,7 +20,8 @@ _PROSE = re.compile(r"\{\{|\}\}|\\\$|\{([^{}]*)\}|[{}]")
 _GROUP = re.compile(r"\{([^{}]*)\}")
 _TAKES_ARGUMENT = re.compile(
     r"(?:[_^]|\\(?:[dtc]?frac|binom|sqrt(?:\[[^]]*\])?|text\w*|math\w+|operatorname\*?|boldsymbol"
-    r"|bm|hat|bar|vec|tilde|d?dot|wide\w+|over\w+|under\w+|stackrel|x\w+arrow|boxed|begin|end)) *$"
+    r"|bm|hat|bar|vec|tilde|d?dot|wide\w+|over\w+|under\w+|stackrel|x\w+arrow|boxed|begin|end"
+    r"|color|[bx]?cancel|[hv]?phantom|hspace|mbox)) *$"
 )
 _TAKES_TWO = re.compile(r"\\(?:[dtc]?frac|binom|overset|underset|stackrel) *$")
 _FIRST_MARK = 0xE000

@@ -1,0 +1,130 @@
+"""Times tdexam beside a baseline script, whole process against whole process, in one run.
+
+    python benchmarks/run.py BASELINE.py [--only TEXT] [--repeat N]
+
+The baseline is run as `python BASELINE.py STUDENTS FOLDER`. Each row is the fastest of N runs,
+in turn with the baseline's. Memory is the peak of the resident sizes of all processes, summed.
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import inputs
+import psutil
+
+TDEXAM = [str(Path(sys.executable).with_name("tdexam"))]
+TOPICS = ("matrix", "returns", "monte-carlo", "multi-step", "control", "planning", "linear")
+FORMATS = ("xlsx", "md", "pdf", "html", "anki", "moodle", "canvas")
+OUT = ["--seed", "benchmark", "--out", "out"]
+
+
+class Row(NamedTuple):
+    """`students` is the baseline's size. `setup` writes the inputs, and is not timed."""
+
+    name: str
+    command: Sequence[str]
+    students: int
+    setup: Callable[[Path], None] | None = None
+
+
+def make(options: str, students: int = 300, setup: Callable[[Path], None] | None = None) -> Row:
+    command = [*TDEXAM, "make", "--students", str(students), *options.split(), *OUT]
+    return Row(f"make --students {students} {options}".strip(), command, students, setup)
+
+
+def other(words: str, students: int, setup: Callable[[Path], None] | None = None) -> Row:
+    out = OUT if words == "practice" else OUT[2:] if words.startswith("batch") else []
+    return Row(words, [*TDEXAM, *words.split(), *out], students, setup)
+
+
+API = "import tdexam; tdexam.make(students=300, seed='benchmark', out='out')"
+ROWS = [
+    make(""),
+    make("", 3000),
+    Row("tdexam.make(students=300)", [sys.executable, "-c", API], 300),
+    make("", 1),
+    *(other(words, 1) for words in ("practice", "show order", "list", "--help")),
+    other("check", 300),
+    *(make(f"--bank {topic} --count 10") for topic in TOPICS),
+    *(make(f"--format {name}") for name in FORMATS),
+    other("grade exam300 returned300", 300, lambda folder: inputs.returned(folder, 300)),
+    other("grade exam3000 returned3000", 3000, lambda folder: inputs.returned(folder, 3000)),
+    other("batch twelve-weeks.csv", 300, inputs.plan),
+    make("--bank 1000-rows.xlsx --count 10", setup=inputs.large_bank),
+    other("check 1000-rows.xlsx", 300, inputs.large_bank),
+    make("--bank 200-steps.csv", setup=inputs.long_episode),
+    other("show grid --bank 10-by-10.csv", 1, inputs.large_grid),
+]
+
+
+def measure(command: Sequence[str], folder: Path) -> tuple[float, int]:
+    """Wall seconds and peak bytes."""
+    for stale in [folder / "out", *folder.glob("exam*/grades")]:
+        shutil.rmtree(stale, ignore_errors=True)
+    peak, finished = 0, threading.Event()
+    started = time.perf_counter()
+    running = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = psutil.Process(running.pid)
+
+    def watch() -> None:
+        nonlocal peak
+        while not finished.wait(0.1):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    status = running.wait()
+    seconds = time.perf_counter() - started
+    finished.set()
+    watcher.join()
+    if status:
+        sys.exit(f"{' '.join(command)} exited with {status}")
+    return seconds, peak
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
+    parser.add_argument("baseline", type=Path, help="the script to compare with")
+    parser.add_argument("--only", default="", help="run the rows whose name has this text")
+    parser.add_argument("--repeat", type=int, default=3, help="runs of each row")
+    args = parser.parse_args()
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
+    )
+    rows = [row for row in ROWS if args.only in f"{row.name}."]
+    baseline = [sys.executable, str(args.baseline.resolve())]
+    theirs: dict[int, list[float]] = {row.students: [] for row in rows}
+    ours: dict[str, list[tuple[float, int]]] = {row.name: [] for row in rows}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for setup in dict.fromkeys(row.setup for row in rows if row.setup):
+            setup(folder)
+        for _ in range(args.repeat):
+            for students, times in theirs.items():
+                times.append(measure([*baseline, str(students), "out"], folder)[0])
+            for row in rows:
+                ours[row.name].append(measure(row.command, folder))
+    print("| Work | Seconds | Baseline for | Its seconds | Ratio | MB |\n|---|--:|--:|--:|--:|--:|")
+    for row in rows:
+        (seconds, _), base = min(ours[row.name]), min(theirs[row.students])
+        peak = max(peak for _, peak in ours[row.name]) // 10**6 or ""
+        print(
+            f"| `{row.name}` | {seconds:.2f} | {row.students} | {base:.2f} | {seconds / base:.2f} | {peak} |"
+        )
+
+
+if __name__ == "__main__":
+    main()

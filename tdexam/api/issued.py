@@ -1,0 +1,233 @@
+"""Works on an exam that has been made: more formats, more papers, and repairs."""
+
+import filecmp
+import shutil
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from tdexam.api import options as read
+from tdexam.api.banks import open_bank
+from tdexam.api.folders import move_in, new_folder, scratch_in
+from tdexam.api.making import students_of
+from tdexam.api.options import Location, Names
+from tdexam.api.publishing import output_for, publish
+from tdexam.bank.banks import Bank
+from tdexam.errors import Faults, TdexamError, suggest
+from tdexam.exam import amending
+from tdexam.exam.amending import ChangedKey
+from tdexam.exam.checking import check_expectations
+from tdexam.exam.dealing import Dealer
+from tdexam.exam.papers import Needs, Printer
+from tdexam.exam.record import (
+    RECORD,
+    IssuedBank,
+    Record,
+    Ruling,
+    embed,
+    exam_folder,
+    read_record,
+    write_record,
+)
+from tdexam.exam.roster import Student, file_stems
+from tdexam.workers import Progress
+
+_EARLIER = RECORD.parent / "earlier"
+
+
+class Updated(NamedTuple):
+    """`files` are new or changed. Whatever they replaced is kept in `earlier`."""
+
+    folder: Path
+    files: list[Path]
+    earlier: Path | None
+    notices: Sequence[str] = ()
+    added: Sequence[str] = ()
+    redrawn: Sequence[str] = ()
+    changed: Sequence[ChangedKey] = ()
+    rulings: Sequence[Ruling] = ()
+
+
+def _update(
+    folder: Path,
+    record: Record,
+    formats: Sequence[str],
+    wanted: Callable[[Path], bool],
+    workers: int | None,
+    progress: Progress | None,
+) -> Updated:
+    """Write the whole exam aside, then take the `wanted` files that differ, the record last."""
+    earlier = next(p for n in count(1) if not (folder / (p := _EARLIER / str(n))).exists())
+    with scratch_in(folder, "update") as draft:
+        papers = record["papers"]
+        publish(record, papers, len(papers), formats, output_for(record, draft), workers, progress)
+        write_record(record, draft)
+        for name in [path.relative_to(draft) for path in draft.rglob("*") if path.is_file()]:
+            exists = (folder / name).is_file()
+            if not wanted(name) or (exists and filecmp.cmp(folder / name, draft / name, False)):
+                (draft / name).unlink()
+            elif exists:
+                (draft / earlier / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(folder / name, draft / earlier / name)
+        moved = move_in(draft, folder, last=RECORD)
+    files = [path for path in moved if not path.is_relative_to(folder / earlier)]
+    return Updated(folder, files, folder / earlier if len(files) < len(moved) else None)
+
+
+def export(
+    exam: Location,
+    *,
+    format: Names,
+    page: str | None = None,
+    out: Location | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Updated:
+    """Write formats of an exam from its record: into its own folder, or into a new one."""
+    folder, formats = exam_folder(Path(exam)), read.formats(format)
+    if not formats:
+        raise TdexamError(f"name a format: any of {', '.join(read.FORMATS)}.")
+    record = read_record(folder)
+    record["page"] = read.one_of("page size", page or record["page"], read.PAGES)
+    if out is None:
+        record["formats"] = list(dict.fromkeys(record["formats"] + formats))
+        return _update(folder, record, formats, lambda _: True, workers, progress)
+    with new_folder(Path(out), "") as draft:
+        papers, output = record["papers"], output_for(record, draft.path)
+        publish(record, papers, len(papers), formats, output, workers, progress)
+    return Updated(draft.folder, draft.files(), None)
+
+
+def extend(
+    exam: Location,
+    *,
+    roster: Location | None = None,
+    students: int | None = None,
+    versions: int | None = None,
+    redraw: Names = None,
+    encoding: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Updated:
+    """Add the students who have no paper yet, or redraw some. Every other paper stays as issued.
+
+    `students` and `versions` are the new totals.
+    """
+    folder = exam_folder(Path(exam))
+    record = read_record(folder)
+    at = {paper["student"]: index for index, paper in enumerate(record["papers"])}
+    # An id may hold a comma, so a list is split only if it is no id as it stands.
+    given = [redraw] if isinstance(redraw, str) else redraw or ()
+    redrawn = list(
+        dict.fromkeys(n for each in given for n in ([each] if each in at else read.names(each)))
+    )
+    if unknown := [name for name in redrawn if name not in at]:
+        remedy = suggest(unknown[0], at, "Give an id from key.xlsx.")
+        raise TdexamError(f'the exam has no student "{unknown[0]}". {remedy}')
+    late: list[Student] = []
+    if (roster, students, versions) != (None, None, None):
+        if (versions is not None) != record["versions"]:
+            has, option = ("has", "--versions") if record["versions"] else ("has no", "--roster")
+            raise TdexamError(f"this exam {has} versions A, B, ... Extend it with {option}.")
+        everyone = students_of(
+            {"roster": roster, "students": students, "versions": versions, "encoding": encoding}
+        )
+        late = [student for student in everyone if student.id not in at]
+    elif not redrawn:
+        raise TdexamError("say what to add: a newer --roster, or --redraw with a student's id.")
+    if not late and not redrawn:
+        return Updated(folder, [], None, ["every student already has a paper."])
+
+    dealer = Dealer(record, IssuedBank(record))
+    for paper in record["papers"] + record["replaced"]:
+        dealer.avoid(paper)
+    for name in redrawn:
+        old = record["papers"][at[name]]
+        record["replaced"].append(old)
+        student = Student(name, old["name"], old["roster"])
+        record["papers"][at[name]] = dealer.deal(student, old["file"], old["edition"] + 1)
+    untouched = {paper["file"] for paper in record["papers"] if paper["student"] not in redrawn}
+    files = file_stems((student.id for student in late), [p["file"] for p in record["papers"]])
+    record["papers"] += [dealer.deal(student, files[student.id]) for student in late]
+
+    def wanted(name: Path) -> bool:
+        return name.parent == RECORD.parent or name.stem not in untouched
+
+    updated = _update(folder, record, record["formats"], wanted, workers, progress)
+    return updated._replace(notices=dealer.notices(), added=[s.id for s in late], redrawn=redrawn)
+
+
+def amend(
+    exam: Location,
+    *,
+    bank: Location | None = None,
+    void: Names = None,
+    credit: Names = None,
+    restore: Names = None,
+    encoding: str | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Updated:
+    """Take corrected rows, keeping every drawn number; or void, credit or restore parts.
+
+    The teacher's files are written again. What was handed out stays as it is.
+    """
+    folder = exam_folder(Path(exam))
+    issued = read_record(folder)
+    if not (bank or void or credit or restore):
+        raise TdexamError("say what to repair: --bank with corrected rows, --void or --credit.")
+    record, changed, notices = issued.copy(), list[ChangedKey](), list[str]()
+    for parts, ruling in ((restore, None), (void, "void"), (credit, "credit")):
+        record["rulings"] = amending.rule(record, read.names(parts), ruling)
+    if bank:
+        record["bank"] = _corrected_rows(issued, open_bank(bank, encoding))
+        before, after = IssuedBank(issued), IssuedBank(record)
+        record["papers"] = [amending.corrected(p, before, after) for p in issued["papers"]]
+        record["replaced"] = [amending.corrected(p, before, after) for p in issued["replaced"]]
+        for old, new in zip(issued["papers"], record["papers"], strict=True):
+            changed += amending.changed_keys(old, new)
+        notices = _reworded(issued, record)
+    formats = record["formats"] if bank else []
+    updated = _update(
+        folder, record, formats, lambda name: name.parts[0] != "handout", workers, progress
+    )
+    return updated._replace(notices=notices, changed=changed, rulings=record["rulings"])
+
+
+def _corrected_rows(issued: Record, bank: Bank) -> dict[str, list[dict[str, object]]]:
+    """The bank's rows in place of the issued ones. It need hold only those that changed."""
+    old, faults = IssuedBank(issued).bank, Faults()
+    known = bank.problem_rows | bank.card_rows
+    found = [name for name in dict.fromkeys(issued["problems"]) if name.lower() in known]
+    if not found:
+        ids = ", ".join(dict.fromkeys(issued["problems"]))
+        raise TdexamError(f"the bank has none of this exam's problems. Keep their ids: {ids}.")
+    for name in found:
+        with faults.at():
+            check_expectations(bank.problem(name))
+    faults.raise_any()
+    rows = {
+        "Problems": [bank.problem_rows.get(key, row) for key, row in old.problem_rows.items()],
+        "Cards": [bank.card_rows.get(key, row) for key, row in old.card_rows.items()],
+        "Why": list(
+            {tuple(row.cells.items()): row for row in bank.own("Why") + old.rows["Why"]}.values()
+        ),
+    }
+    for sheet in ("Matrix", "Mistakes"):
+        # What the bank only inherits fills gaps, and does not undo the exam's own rows.
+        layers = bank.rows[sheet] + old.rows[sheet] + bank.own(sheet)
+        rows[sheet] = list({row.get("id").lower(): row for row in layers}.values())
+    return embed({sheet: rows[sheet] for sheet in old.rows})
+
+
+def _reworded(issued: Record, record: Record) -> list[str]:
+    """A notice of each question that no longer reads as it did on the first paper."""
+    needs = Needs()
+    before, after = (Printer(r).papers(r["papers"][0], [needs])[needs] for r in (issued, record))
+    return [
+        f"{new.problem} now reads differently from the papers in handout/, which stay as issued. "
+        "If they are not yet handed out, `tdexam export` writes them again."
+        for old, new in zip(before.questions, after.questions, strict=True)
+        if (old.story, [p.prompt for p in old.parts]) != (new.story, [p.prompt for p in new.parts])
+    ]

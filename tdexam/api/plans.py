@@ -1,0 +1,77 @@
+"""Reads a batch plan: each row is a name, a kind, and the options of `make`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from tdexam import limits
+from tdexam.api.options import Options, one_of
+from tdexam.errors import Faults, Place, TdexamError
+from tdexam.exam.roster import file_stems
+from tdexam.sheets import Row, read_rows, read_sheets
+
+_OPTIONS = {name.replace("_", " "): name for name in Options.__annotations__}
+_COUNTS = ("count", "concepts", "students", "versions")
+_FLAGS = ("shuffle", "multiple choice")
+_YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0")
+
+
+class PlanRow(NamedTuple):
+    name: str
+    kind: str
+    options: Options
+    # The filled cells, to tell later whether the row has changed.
+    cells: dict[str, str]
+    place: Place
+
+
+def read_plan(
+    path: Path, encoding: str | None, reserved: Sequence[str], faults: Faults
+) -> list[PlanRow]:
+    sheets = read_sheets(path, encoding=encoding)
+    sheet = next((each for each in sheets if each.name.strip().lower() == "plan"), sheets[0])
+    rows = read_rows(sheet, ("name", "kind", *_OPTIONS), required=["name"], faults=faults)
+    if not 0 < len(rows) <= limits.PLAN_ROWS and not faults.errors:
+        message = f"a plan has 1 to {limits.PLAN_ROWS} rows under its header, not {len(rows):,}."
+        raise TdexamError(f"{message} Add a row for each set.", Place(path.name))
+    planned, names = [], list(reserved)
+    for row in rows:
+        errors, name = len(faults.errors), row.get("name")
+        if not name or file_stems([name], names)[name] != name:
+            faults.add(
+                f'"{name}" cannot be this set\'s folder. Give each row its own name, '
+                "of letters, digits, spaces and - or _",
+                row.place("name"),
+            )
+        names.append(name)
+        with faults.at(row.place("kind")):
+            kind = one_of("kind", row.get("kind") or "exam", ("exam", "practice"))
+        options: dict[str, Any] = {"encoding": encoding}
+        cells = {column: row.get(column) for column in _OPTIONS if row.get(column)}
+        for column in cells:
+            with faults.at(row.place(column)):
+                options[_OPTIONS[column]] = _option(row, column, path.parent)
+        if len(faults.errors) == errors:
+            planned.append(
+                PlanRow(name, kind, cast(Options, options), cells | {"kind": kind}, row.place())
+            )
+    return planned
+
+
+def _option(row: Row, column: str, beside: Path) -> object:
+    text = row.get(column)
+    if column in _COUNTS:
+        if not (text.isdecimal() and len(text) < 10):
+            raise TdexamError(f'"{text}" is no whole number. Write one, or leave the cell blank.')
+        return int(text)
+    if column in _FLAGS:
+        if text.lower() not in _YES + _NO:
+            raise TdexamError(f'cannot read "{text}". Write yes or no.')
+        return text.lower() in _YES
+    if column in ("bank", "roster", "templates"):
+        path = beside / text.replace("\\", "/")
+        is_name = (
+            column == "bank" and not path.suffix and not (path.is_dir() and any(path.glob("*.csv")))
+        )
+        return text if is_name else path
+    return text.replace(";", ",") if column not in ("seed", "title") else text

@@ -1,0 +1,134 @@
+"""Repairs an issued exam: corrected rows over the same drawn numbers, and rulings on parts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tdexam.bank.model import OPTION, Problem
+from tdexam.errors import TdexamError, suggest
+from tdexam.exam.fairness import check_verifies
+from tdexam.exam.record import (
+    IssuedBank,
+    IssuedPaper,
+    IssuedQuestion,
+    Record,
+    Ruling,
+    issue,
+    restore,
+)
+
+_PART = re.compile(r"(?:([0-9]{1,4})|(.+):)([a-z]{0,2})", re.I)
+
+
+class ChangedKey(NamedTuple):
+    student: str
+    label: str
+    problem: str
+    issued: str
+    corrected: str
+
+
+def corrected(paper: IssuedPaper, issued: IssuedBank, bank: IssuedBank) -> IssuedPaper:
+    """The paper, solved again from the corrected rows."""
+    questions = []
+    for number, question in enumerate(paper["questions"], 1):
+        old, new = issued.problem(question["problem"]), bank.problem(question["problem"])
+        try:
+            questions.append(_corrected(question, number, old, new))
+        except TdexamError as error:
+            error.message += f" (Question {number} of student {paper['student']}.)"
+            raise error.at(new.row.place()) from None
+    return paper | {"questions": questions}
+
+
+def _corrected(question: IssuedQuestion, number: int, old: Problem, new: Problem) -> IssuedQuestion:
+    for key in (*old.drawn, *old.equations):
+        if key in new.givens and new.givens[key].formula is not None:
+            raise TdexamError(
+                f"{key} was drawn for each paper, and amending keeps every drawn number. "
+                "Leave it drawn.",
+                new.givens[key].place,
+            )
+    if bool(old.walker) != bool(new.walker):
+        raise TdexamError("a drawn episode cannot be swapped for a typed one. Keep its world.")
+    variant = restore(new, question)
+    variant.trace.validate()
+    check_verifies(variant)
+    kinds = ["options" in part for part in question["parts"]]
+    if [ask.choice for ask in variant.asks] != kinds:
+        raise TdexamError(
+            f"the papers have {len(kinds)} parts here, and their number and kind cannot change. "
+            "Keep each part; --void drops one from the marks.",
+            new.row.place("ask"),
+        )
+    for index, ask in enumerate(variant.asks):
+        if ask.expr.key == OPTION:
+            moved = _same_options(old, new)
+            options = question["parts"][index]["options"]
+            variant.options[index] = [frozenset([str(moved[int(each)])]) for each in options]
+        if ask.choice and not variant.right_options(index):
+            raise TdexamError(
+                "the corrected answer is none of the options that were printed. "
+                "Leave this row as issued, and use --void or --credit.",
+                ask.place,
+            )
+    return issue(variant, number) | {"problem": question["problem"]}
+
+
+def _same_options(old: Problem, new: Problem) -> list[int]:
+    """Where each option stands now. A key is corrected by moving another option to the top."""
+    before, after = ([option.source for option in each.options] for each in (old, new))
+    if len(before) != len(after):
+        message = f"the papers have {len(before)} options here. Keep that number."
+        raise TdexamError(message, new.row.place("options"))
+    reworded = iter([index for index, text in enumerate(after) if text not in before])
+    return [after.index(text) if text in after else next(reworded) for text in before]
+
+
+def changed_keys(old: IssuedPaper, new: IssuedPaper) -> Iterator[ChangedKey]:
+    for before, after in zip(old["questions"], new["questions"], strict=True):
+        for was, now in zip(before["parts"], after["parts"], strict=True):
+            if was["answer"] != now["answer"]:
+                where = (old["student"], was["label"], before["problem"])
+                yield ChangedKey(*where, was["answer"], now["answer"])
+
+
+def rule(record: Record, parts: Sequence[str], ruling: str | None) -> list[Ruling]:
+    """The record's rulings with these parts voided, credited, or (for None) counted again."""
+    rulings = {(r["problem"], r["occurrence"], r["part"]): r["ruling"] for r in record["rulings"]}
+    for key in (key for name in parts for key in _parts_named(record, name)):
+        rulings.pop(key, None)
+        rulings |= {key: ruling} if ruling else {}
+    return [
+        Ruling(problem=problem, occurrence=occurrence, part=part, ruling=ruled)
+        for (problem, occurrence, part), ruled in rulings.items()
+    ]
+
+
+def _parts_named(record: Record, name: str) -> list[tuple[str, int, int]]:
+    """`3b` or `3`; or `ferry:b` or `ferry:`, which mean the same on every shuffled paper."""
+    found = _PART.fullmatch(name)
+    if not found:
+        raise TdexamError(
+            f'cannot read the part "{name}". Write 3b, or a problem\'s id as ferry:b.'
+        )
+    number, problem, letters = found[1], found[2] or "", found[3].lower()
+    if number and record["shuffle"]:
+        raise TdexamError(
+            f"this exam is shuffled, so {name} differs between papers. "
+            f"Name the problem, as in {record['problems'][0]}:{letters or 'a'}."
+        )
+    times, keys = Counter[str](), []
+    for position, question in enumerate(record["papers"][0]["questions"], 1):
+        times[question["problem"]] += 1
+        if position == int(number) if number else question["problem"].lower() == problem.lower():
+            keys += [
+                (question["problem"], times[question["problem"]], index)
+                for index, part in enumerate(question["parts"])
+                if letters in ("", part["label"].lstrip("0123456789"))
+            ]
+    if not keys:
+        remedy = suggest(problem, times) if problem and problem not in times else "See key.xlsx."
+        raise TdexamError(f"the exam has no part {name}. {remedy}")
+    return keys

@@ -1,0 +1,31 @@
+"""The index of a batch's sets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from tdexam.writers.markdown import escaped
+
+
+class Entry(NamedTuple):
+    name: str
+    kind: str
+    title: str
+    papers: int
+    questions: int
+    formats: Sequence[str]
+
+
+def write_index(path: Path, entries: Sequence[Entry]) -> None:
+    lines = [
+        "# Problem sets",
+        "",
+        "| Set | Kind | Title | Papers | Questions | Formats |",
+        "|---" * 6 + "|",
+    ]
+    for name, kind, title, papers, questions, formats in entries:
+        link = f"[{escaped(name)}]({quote(name)}/)"
+        cells = (link, kind, escaped(title), str(papers), str(questions), ", ".join(formats))
+        lines.append(f"| {' | '.join(cells)} |")
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")

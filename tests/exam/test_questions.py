@@ -1,0 +1,119 @@
+"""A question is complete, gives nothing away, and its working reads like a teacher's."""
+
+import re
+
+import pytest
+
+import tdexam
+from tdexam.notation.text import plain
+from tests.banks import KINDS, ONE_STEP, papers, write_bank
+
+FIXED = ONE_STEP | {"given": "alpha = 0.25\ngamma = 0.5\nR = -2\nV(A) = -3\nV(B) = -4\nspare = 77"}
+
+
+@pytest.fixture
+def shown(tmp_path):
+    def show(row, **options):
+        text = tdexam.show(row["id"], bank=write_bank(tmp_path, row), seed=1, **options)
+        return " ".join(text.split())
+
+    return show
+
+
+def test_signs_never_stand_side_by_side(shown):
+    text = shown(FIXED)
+    assert "target = R + γV(B) = −2 + 0.5 × (−4) = −4" in text
+    assert "δ = target − V(A) = −4 − (−3) = −1" in text
+    assert "V(A) ← V(A) + αδ = −3 + 0.25 × (−1) = −3.25" in text
+
+
+def test_a_tie_rounds_up_and_zero_has_no_sign(shown):
+    row = ONE_STEP | {"episode": "A -> end; reward R", "ask": "final(A)", "decimals": "2"}
+    assert "1a = 1.01" in shown(row | {"given": "alpha = 0.5\ngamma = 1\nR = 1.01\nV(A) = 1"})
+    assert "1a = 0.00" in shown(row | {"given": "alpha = 0.1\ngamma = 1\nR = -0.01\nV(A) = 0"})
+
+
+def test_what_the_story_leaves_out_is_stated_after_it(shown):
+    text = shown(FIXED | {"story": "From A, with {V(A)=}, a step to B pays {R}."}, solution=False)
+    assert "Take α = 0.25, γ = 0.5, V(B) = −4. Use TD(0)." in text
+    assert "77" not in text
+    assert "Reward" not in text
+
+
+def test_an_episode_that_the_story_does_not_tell_is_printed(shown):
+    assert "1 | A | −2 | B" in shown(FIXED | {"story": "Update."}, solution=False)
+    typed = FIXED | {"episode": "A -> B; reward 13", "story": "A step goes from A to B."}
+    assert "1 | A | 13 | B" in shown(typed, solution=False)
+
+
+def test_a_given_is_not_restated_when_its_sources_are_shown(shown):
+    given = "alpha = 0.5\ngamma = 1\nminutes = 8\nR = -minutes\nV(*) = -20"
+    row = ONE_STEP | {"given": given, "story": "A to B takes {minutes} minutes."}
+    assert "−8" not in shown(row, solution=False)
+    assert "R = −minutes = −8" in shown(row)
+
+
+def test_an_asked_reward_is_not_in_the_episodes_table(shown):
+    given = "alpha = 0.5\ngamma = 1\nminutes = 8\nV(*) = -20"
+    row = ONE_STEP | {"given": given, "episode": "A -> B; reward -minutes", "ask": "reward(1)"}
+    assert "1 | A | ? | B" in shown(
+        row | {"story": "It takes {minutes}. {episode}"}, solution=False
+    )
+
+
+def test_an_asked_given_is_never_stated(shown):
+    given = FIXED["given"].replace("V(A) = -3", "V(A) so that delta(1) = 1.5")
+    text = shown(FIXED | {"given": given, "ask": "V(A)"}, solution=False)
+    assert "It is known that δ = 1.5" in text
+    assert "5.5" not in text
+
+
+def test_settings_and_what_ifs_are_stated(shown):
+    row = FIXED | {"given": FIXED["given"] + "\nupdates = offline\nepisodes = 2", "story": "Go."}
+    row |= {"what if": "slow: alpha = 0.125", "ask": "slow.final(A) ::: With a smaller step"}
+    text = shown(row, solution=False)
+    assert "Updates are offline" in text
+    assert "happen 2 times" in text
+    assert "with α = 0.125" in text
+
+
+def test_coinciding_wrong_answers_are_listed_once():
+    given = "alpha = 0.1\ngamma = 0.5\nR = 2\nV(A) = 1\nV(B) = 2"
+    (paper,) = papers(ONE_STEP | {"given": given, "ask": "final(A)", "decimals": "2"})
+    question = paper.questions[0]
+    alike = [
+        s.mistakes for s in question.solution.slips if question.wrong_replies(s) == "1a = 1.30"
+    ]
+    assert alike == [("no-discount", "no-baseline")]
+
+
+def test_every_word_can_be_translated(tmp_path):
+    tdexam.write_templates(tmp_path / "words")
+    phrase = re.compile(r"(?m)( = ')(.*)'$")
+    word = re.compile(r"(\$[^$]*\$|\{\w+\})|[A-Za-z]+")
+    for path in (tmp_path / "words").glob("*.toml"):
+        text = phrase.sub(
+            lambda m: m[1] + word.sub(lambda w: w[1] or "ж", m[2]) + "'", path.read_text("utf-8")
+        )
+        path.write_text(text, encoding="utf-8")
+    rows = [row for row in KINDS if "story" not in row and ":::" not in row["ask"]]
+    for question in papers(*rows, templates=tmp_path / "words")[0].questions:
+        texts = [part.prompt for part in question.parts] + [
+            s.heading for s in question.solution.steps
+        ]
+        for block in question.story:
+            texts += (
+                [block]
+                if isinstance(block, tuple)
+                else [*block.header, *filter(None, sum(block.rows, ()))]
+            )
+        printed = " ".join([*map(plain, texts), *(part.hint for part in question.parts)])
+        assert set(re.findall("[A-Za-z]{3,}", printed)) <= {"max"}
+
+
+def test_a_template_with_a_wrong_key_or_field_is_located(tmp_path):
+    (tmp_path / "labels.toml").write_text("anser = 'x'\nquestion = 'No {numbr}'", encoding="utf-8")
+    with pytest.raises(tdexam.TdexamError) as raised:
+        tdexam.make(templates=tmp_path, out=tmp_path / "quiz")
+    assert 'Did you mean "answer"' in str(raised.value)
+    assert 'Did you mean "number"' in str(raised.value)
