@@ -190,15 +190,17 @@ def _add_table(
     empty: int = _EMPTY,
 ) -> Worksheet:
     """Whole columns are Text, so that nothing typed later becomes a date or a formula."""
-    sheet = book.add_sheet(name)
+    sheet, widths = book.add_sheet(name), []
     for column, (title, *cells) in enumerate(zip(header, *lines, strict=True)):
         needed = max((books.width(cell) + 8 for cell in cells if cell), default=empty)
         pixels = min(max(_NARROWEST, needed, books.width(title, _HEADER) + 8), _WIDEST)
         sheet.set_column_pixels(column, column, pixels, book.format(_CELL))
         book.write(sheet, 0, column, title, _HEADER)
+        widths.append(pixels)
     sheet.set_row(0, 22)
-    # Rows get no height, so the spreadsheet keeps fitting them as the teacher types.
     for number, line in enumerate(lines, 1):
+        tallest = max(map(books.height, line, widths))
+        sheet.set_row(number, min(tallest + 4, books.TALLEST_ROW))
         for column, cell in enumerate(line):
             if cell:
                 book.write(sheet, number, column, cell, _CELL)

@@ -10,10 +10,10 @@ from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks.book import BOXED, HEADER, Book, stored, with_decimals
 
-_WHO = BOXED.but(align="left", text_wrap=False)
+_WHO = BOXED.but(align="left", indent=1, text_wrap=False)
 _PROBLEM = _WHO.but(font_size=10, font_color=books.GREY, bg_color="#F6F8FB")
 _WORDS = BOXED.but(text_wrap=False)
-_NUMBER = BOXED.but(align="right")
+_NUMBER = BOXED.but(align="right", indent=1)
 # Excel has 16,384 columns.
 _COLUMNS_ON_A_SHEET = 16_000
 _NARROWEST, _WIDEST = 56, 320
@@ -85,7 +85,7 @@ def _add_sheet(
                 )
                 texts[column].add("0" * len(f"{value:.{decimals}f}"))
     for column, each in enumerate(texts):
-        pixels = max(books.width(text, HEADER) for text in each) + 6
+        pixels = max(books.width(text, HEADER) for text in each) + 12
         sheet.set_column_pixels(column, column, min(max(_NARROWEST, pixels), _WIDEST))
     sheet.set_row(0, 22)
     sheet.freeze_panes(1, 2)

@@ -161,6 +161,8 @@ class Page:
         is_grid, body = table.kind == "grid", _body_style(table)
         top = _AXIS if is_grid else HEADER
         side = top if is_grid or table.kind == "fill" else BOXED
+        # What leads in to a table is printed with it: that line, a gap and the headings.
+        self.keep_together(self.row - 1, 3 + min(len(table.rows), _ROWS_UNDER_A_HEADER))
         for columns in self._across(table):
             for start in range(0, len(table.rows), _ROWS_UNDER_A_HEADER):
                 self.gap()

@@ -18,7 +18,7 @@ from tdexam.writers.workbooks.solutions import CROSS, TICK
 
 _COMMENT = NOTE.but(hidden=True, indent=1)
 _FORECAST = TYPED.but(align="left", indent=1)
-_LINK = NOTE.but(font_color="#1558B0", underline=1, align="right")
+_LINK = NOTE.but(font_color="#1558B0", underline=1, text_wrap=False)
 _SCORE = books.BOLD.but(font_size=14, indent=1)
 _COMMENT_PIXELS = 440
 # Excel nests 64 functions deep, and takes formulas of 8,192 characters.
@@ -58,9 +58,9 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
 
 
 def _add_link(page: Page, text: str, target: Page, row: int) -> None:
-    at = page.add((page.answer, page.marks, text, _LINK), least=22)
+    at = page.add((1, 1, text, _LINK))
     place = f"internal:{quote_sheetname(target.sheet.name)}!{address(row, 0)}"
-    page.sheet.write_url(at, page.answer, place, page.book.format(_LINK), text)
+    page.sheet.write_url(at, 1, place, page.book.format(_LINK), text)
 
 
 def _add_question(

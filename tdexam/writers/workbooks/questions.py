@@ -103,7 +103,6 @@ def add_story(page: Page, question: Question) -> None:
         if isinstance(block, Table):
             page.paragraph(text)
             text = ()
-            page.keep_together(page.row - 1, len(block.rows) + 3)
             page.table(block)
         else:
             text += _NEW_LINE + block if text else block
