@@ -71,14 +71,19 @@ const atMost = (a, b) => a[0] * b[1] <= b[0] * a[1];
 
 function matcher(input, reply) {
   if (input.classList.contains("number")) {
-    const number = readNumber(reply[0]);
-    const isBetween = ([low, high]) => atMost(low, number) && atMost(number, high);
-    return number && ((match) => isBetween(match.between.map(readNumber)));
+    // As in grading, the comma of "1,250" may be a decimal point or may group thousands.
+    const isGrouped = /^\D*[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(reply[0]);
+    const texts = isGrouped ? [reply[0], reply[0].replaceAll(",", "")] : reply;
+    const numbers = texts.map(readNumber).filter(Boolean);
+    const isBetween = ([low, high]) => numbers.some((x) => atMost(low, x) && atMost(x, high));
+    return numbers.length > 0 && ((match) => isBetween(match.between.map(readNumber)));
   }
-  const fold = (word) => (input.type === "text" ? word.toLowerCase() : word);
-  const picked = reply.map(fold);
-  return (match) =>
-    match.picked.length === picked.length && match.picked.every((w) => picked.includes(fold(w)));
+  const spelling = (words) =>
+    input.type === "text"
+      ? words.flatMap((word) => word.toLowerCase().split(/\s*[,;]\s*/))
+      : [...words];
+  const asSet = (words) => JSON.stringify(spelling(words).sort());
+  return (match) => asSet(match.picked) === asSet(reply);
 }
 
 function judge(key, input, reply) {
@@ -133,10 +138,13 @@ function setUpProblem(problem, index) {
       one("q", outcome).textContent = attempt.forecast;
       one(".said", outcome).hidden = !attempt.forecast;
     }
-    one(".working", variant()).hidden = !attempt.steps;
+    one(".worked", variant()).hidden = !attempt.steps;
     steps().forEach((step, at) => (step.hidden = at >= attempt.steps));
-    all(".one span", problem).forEach((name, at) => (name.hidden = at !== Math.min(attempt.steps, 1)));
-    one(".reveal", problem).hidden = attempt.steps >= steps().length;
+    const left = steps().length - attempt.steps;
+    const coming = left === 1 ? "last_step" : attempt.steps ? "next_step" : "first_step";
+    one(".one", problem).innerHTML = say(coming);
+    one(".all", problem).hidden = left < 2;
+    one(".reveal", problem).hidden = left < 1;
     showProgress();
     save();
   }

@@ -37,7 +37,7 @@ _IN_MATH = {
 _MATH_MARKUP = re.compile(r"[*<>|~&%#$`]|\\[^a-zA-Z]|:(?=:)|=(?==)|\](?=\()")
 _MARKUP_IN_WORDS = re.compile(r"\\text\w*\s*\{[^{}]*?([*<>|~&_\\]|::|==|\]\()")
 _NO_LETTERS_FOR = re.compile(r"[%#$`]|\\[^a-zA-Z|{}\\,!:; ]")
-_LOOSE_UNDERSCORE = re.compile(r"(?<![a-zA-Z0-9])_")
+_LOOSE_UNDERSCORE = re.compile(r"_(?<![a-zA-Z0-9]_)")
 _WALL = "███"
 
 
@@ -55,6 +55,13 @@ def markdown(text: Text) -> str:
         at = max(0, found.start(1))
         return f"{line[:at]}&#{ord(line[at])};{line[at + 1 :]}"
     return line
+
+
+def formula(text: Text) -> str:
+    """A line of working. No two are alike, so this skips the cache and the rules for prose."""
+    texs = [span.tex for span in text if span.tex]
+    tex = len(texs) == len(text) and _math(" ".join(texs))
+    return f"${tex}$" if tex else markdown(text)
 
 
 def escaped(words: str) -> str:

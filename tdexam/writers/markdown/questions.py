@@ -1,13 +1,18 @@
 """A question as ready strings of Markdown, for the macros of templates/question.md.j2."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from tdexam.notation.numbers import Fraction, exact
-from tdexam.notation.text import Span, Text, both
+from tdexam.notation.text import both
 from tdexam.paper import LETTERS, Part, Question, Step, Table
 from tdexam.templates import Templates, Words
-from tdexam.writers.markdown.printing import escaped, markdown, table
+from tdexam.writers.markdown.printing import escaped, formula, markdown, table
+
+_EQUALS, _SPACE = both(" = "), both(" ")
+# A heading, and each step's line of math with its reason.
+Stage = tuple[str, list[tuple[str, str]]]
 
 
 class Labels(NamedTuple):
@@ -27,8 +32,8 @@ class PrintedQuestion(NamedTuple):
     forecast: str
     outcome: str
     notes: list[str]
-    steps: list[tuple[str, str, str]]
-    answers: list[tuple[str, str]]
+    stages: list[Stage]
+    answers: list[str]
     checks: list[str]
     labels: Labels
 
@@ -44,16 +49,26 @@ def printed(question: Question, templates: Templates) -> PrintedQuestion:
         forecast,
         outcome,
         [markdown(note) for note in solution.notes],
-        [(markdown(s.heading), markdown(_line(s)), markdown(s.why)) for s in solution.steps],
-        [(part.label, escaped(part.show())) for part in question.parts],
+        _stages(solution.steps),
+        [f"{part.label} = **{_answer(part)}**" for part in question.parts],
         [markdown(check.text) for check in solution.checks],
         _labels(words),
     )
 
 
-def _line(step: Step) -> Text:
-    sums = (both(" = "), *step.numbers) if step.numbers else ()
-    return (*step.symbols, *sums, Span(" ", " "), *step.result)
+def _stages(steps: Sequence[Step]) -> list[Stage]:
+    stages: list[Stage] = []
+    for step in steps:
+        if step.heading or not stages:
+            stages.append((markdown(step.heading), []))
+        sums = (_EQUALS, *step.numbers) if step.numbers else ()
+        line = formula((*step.symbols, *sums, _SPACE, *step.result))
+        stages[-1][1].append((line, markdown(step.why)))
+    return stages
+
+
+def _answer(part: Part) -> str:
+    return part.show() if part.kind == "number" else escaped(part.show())
 
 
 def _part(part: Part, words: Words) -> tuple[str, str, str, list[tuple[str, str]]]:

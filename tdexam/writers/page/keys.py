@@ -1,6 +1,5 @@
 """What the page compares a reply with, so that its script needs no rule of its own."""
 
-from collections.abc import Callable
 from typing import Any
 
 from tdexam.notation.numbers import Fraction, tolerance
@@ -18,11 +17,15 @@ def values(part: Part) -> list[str]:
     return [plain(option) for option in part.options]
 
 
-def key(question: Question, index: int, remark: Callable[[Text], int]) -> dict[str, Any]:
-    """`remark` stores a mistake's feedback, and gives its place in the page's list."""
+def keys(question: Question, remarks: dict[Text, int]) -> list[dict[str, Any]]:
+    """A key for each part. Feedback repeats, so it is added to `remarks` and goes by number."""
+    return [_key(question, index, remarks) for index in range(len(question.parts))]
+
+
+def _key(question: Question, index: int, remarks: dict[Text, int]) -> dict[str, Any]:
     part = question.parts[index]
     wrong = [
-        (match, [remark(text) for text in dict.fromkeys(feedback)])
+        (match, [remarks.setdefault(text, len(remarks)) for text in feedback])
         for reply, feedback in question.wrong_answers(index)
         for match in _matches(part, reply)
     ]

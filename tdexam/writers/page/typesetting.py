@@ -13,8 +13,8 @@ from tdexam.writers import html
 
 # About as many characters as fit a phone's line.
 _LONGEST = 26
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}+=]|(?<=[\d)}] )-")
-_BREAKS = {"+", "-", "=", "\\leftarrow", "\\approx"}
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}+=]|(?<=[\d)}] )-|(?<=[\d)]),(?= )")
+_BREAKS = {"+", "-", "=", ",", "\\leftarrow", "\\approx"}
 _NESTING = {"{": 1, "\\left": 1, "\\begin": 1, "}": -1, "\\right": -1, "\\end": -1}
 _NAME = re.compile(r"<mi>([^<]{2,}|[^\w<])</mi>")
 _RARE_LETTER = re.compile("<mi[^>]*>([\U0001d400-\U0001d7ff]+)</mi>")
@@ -51,7 +51,7 @@ def _span(span: Span) -> str:
 
 
 def _pieces(tex: str) -> list[str]:
-    """Browsers do not wrap a formula, so a long one is cut after its outer operators."""
+    """Browsers do not wrap a formula, so a long one is cut after its outer signs and commas."""
     if "\\over" in re.findall(r"\\[a-zA-Z]+", tex):
         return [tex]
     pieces, start, depth = [], 0, 0

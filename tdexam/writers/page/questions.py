@@ -1,0 +1,109 @@
+"""A question, and the walkthrough, as the pieces of HTML that templates/page.html.j2 lays out."""
+
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.text import Span, both, join, plain, stated
+from tdexam.paper import Block, Part, Question, Step, Table
+from tdexam.templates import Words
+from tdexam.writers.page.keys import values
+from tdexam.writers.page.typesetting import block, figure, inline
+
+_STAGES = ("return", "target", "error", "update")
+_STAGE_WORDS = ("name", "title", "idea", "rule", "yours", "point")
+# An empty group gives a sign at a formula's edge the spacing of an operator.
+_EDGE = Span("", "{}")
+
+
+class Field(NamedTuple):
+    """A part as the page asks it. `control` is "number", "text", "radio" or "checkbox"."""
+
+    position: int
+    label: str
+    prompt: Markup
+    about: str
+    control: str
+    options: list[tuple[str, Markup]]
+    lettered: bool
+
+
+def variant(question: Question, labels: Words) -> dict[str, Any]:
+    solution = question.solution
+    fields = {part.label: _field(at, part, labels) for at, part in enumerate(question.parts)}
+    story: list[Block] = []
+    tables = []
+    for each in question.story:
+        if isinstance(each, Table) and each.kind == "fill":
+            # A table to fill in, and its wording, come after the figure and the forecast.
+            tables.append((block(story.pop()), *_fill(each, fields)))
+        else:
+            story.append(each)
+    return {
+        "story": list(map(block, story)),
+        "figures": list(map(figure, question.figures)),
+        "forecast": list(map(inline, solution.forecast or ())),
+        "tables": tables,
+        "fields": [fields[part.label] for part in question.parts if not part.in_table],
+        "notes": list(map(inline, solution.notes)),
+        "steps": list(map(_step, solution.steps)),
+        "drawn": list(map(figure, solution.figures)),
+        "answers": [(part.label, part.show()) for part in question.parts],
+        "checks": [inline(check.text) for check in solution.checks],
+    }
+
+
+def _field(position: int, part: Part, labels: Words) -> Field:
+    control = "checkbox" if part.kind == "words" else "radio"
+    if not part.options or part.in_table:
+        control = "number" if part.kind == "number" else "text"
+    # A hint that lists the options, or asks for a letter, is no use beside buttons.
+    hint = "" if control == "radio" else part.hint
+    about = " · ".join(filter(None, [hint, labels.counted("marks", exact(part.marks))]))
+    options = list(zip(values(part), map(inline, part.options), strict=True))
+    lettered = part.kind == "choice"
+    return Field(position, part.label, inline(part.prompt), about, control, options, lettered)
+
+
+def _fill(table: Table, fields: dict[str, Field]) -> tuple[Any, ...]:
+    """The header, each row's name and fields, and every field."""
+    rows = [
+        (inline(first or ()), [fields.get(plain(cell or ())) for cell in rest])
+        for first, *rest in table.rows
+    ]
+    every = [field for _, row in rows for field in row if field]
+    return list(map(inline, table.header)), rows, every
+
+
+def _step(step: Step) -> tuple[Markup, ...]:
+    sums = (join(_EDGE, both(" = "), *step.numbers),) if step.numbers else ()
+    line = (step.symbols, sums, (join(_EDGE, both(" "), *step.result),))
+    return tuple(map(inline, (step.heading, *line, step.why)))
+
+
+def walkthrough(question: Question, words: Words) -> dict[str, Any]:
+    """The target, the error and the update are a step each; the other steps make the return."""
+    solution = question.solution
+    stage_of = dict(zip(solution.answers, _STAGES, strict=True))
+    steps: dict[str, list[Step]] = {stage: [] for stage in _STAGES}
+    for step in solution.steps:
+        steps[stage_of.get(f"{{{step.cell}}}", "return")].append(step._replace(heading=(), why=()))
+    drawn = list(map(figure, solution.figures))
+    episode = list(map(figure, question.figures))
+    pictures = {"return": drawn[:-1], "target": episode, "error": drawn[-1:], "update": drawn[-1:]}
+    return {
+        "givens": [
+            inline((join(*given.symbol, both(" = "), stated(value)),))
+            for given in solution.inputs
+            if isinstance(value := solution.cells[given.cell].value, Fraction)
+        ],
+        "stages": [
+            (
+                *(inline(words.text(f"walk.{stage}.{name}")) for name in _STAGE_WORDS),
+                pictures[stage],
+                list(map(_step, steps[stage])),
+            )
+            for stage in _STAGES
+        ],
+    }

@@ -1,0 +1,318 @@
+"""The practice page, used in Chromium as a student would use it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import tdexam
+from tdexam.exam.papers import Needs
+from tests.banks import KINDS, ONE_STEP, papers, write_bank, write_sheet
+
+PHONE, DESKTOP = 340, 1280
+HOSTILE = "</script><script>alert(1)</script> <img src=x> #panic() *a* _b_ ]]> &amp; \"'"
+# The target is 1 + 0.9 × 5 = 5.5, the error 5.5 − 8 = −2.5, and V(A) becomes 8 − 0.25 = 7.75.
+FIXED = {
+    "id": "fixed",
+    "cell": "C2",
+    "method": "TD(0)",
+    "given": "alpha = 0.1\ngamma = 0.9\nV(A) = 8\nV(B) = 5",
+    "episode": "A -> B; reward 1",
+    "forecast": "Up or down? ::: Downwards.",
+    "ask": "target(1)\ndelta(1)\nfinal(A)",
+}
+# Both actions in A end at 2, and Q(A, up) rises to get there.
+WORDS = {
+    "id": "words",
+    "topic": HOSTILE,
+    "method": "Q-learning",
+    "given": "alpha = 0.5\ngamma = 1\nQ(A, up) = 0\nQ(A, down) = 2\nQ(A, stay) = 1",
+    "episode": "A -> end; action up; reward 4",
+    "story": HOSTILE,
+    "ask": "greedy(A)\nchange(A, up)",
+}
+NUMBERS = {"id": "numbers", "given": "x = 0\ny = 1250\nz = 0.53", "ask": "x + 0\ny + 0"}
+NUMBERS["ask"] += "\nz + 0; 2 decimals"
+DRAWN = {
+    "id": "drawn",
+    "cell": "C1",
+    "method": "TD(0)",
+    "given": "alpha = 0.5\ngamma = 0.5\nR from 10 to 90\nV(A) = 0\nV(B) = 2",
+    "episode": "A -> B; reward R",
+    "story": "The step pays {R} coins.",
+    "ask": "target(1)",
+}
+CHOICE = {"id": "pick", "story": "Which?", "options": "Yes\nNo"}
+CARDS = [{"id": "a", "front": HOSTILE, "back": "Back one"}, {"front": "Two", "back": HOSTILE}]
+
+
+def make_page(folder, **options):
+    tdexam.practice(out=folder / "out", format="html", seed="page", **options)
+    return folder / "out" / "practice.html"
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("page")
+    (bank := folder / "bank").mkdir()
+    write_sheet(bank / "Problems.csv", [FIXED, WORDS, NUMBERS, DRAWN, CHOICE])
+    write_sheet(bank / "Cards.csv", CARDS)
+    roster = write_sheet(folder / "class.csv", [{"id": "s1", "name": HOSTILE}])
+    ids = "fixed,words,numbers,drawn,pick"
+    return make_page(folder, bank=bank, problems=ids, roster=roster, title=HOSTILE)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page. Any error, dialog or request for another file fails the test."""
+    context, trouble = browser.new_context(offline=True, reduced_motion="reduce"), []
+    context.set_default_timeout(10_000)
+
+    def open_page(path, view="", width=PHONE, first=""):
+        page, address = context.new_page(), path.as_uri()
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(address) or trouble.append(sent.url))
+        page.set_viewport_size({"width": width, "height": 700})
+        page.add_init_script(first)
+        page.goto(f"{address}#{view}")
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []
+
+
+def part(page, position):
+    return page.locator(f".part[data-part='{position}']:visible")
+
+
+def reply(page, position, typed):
+    field = part(page, position).locator("input")
+    field.fill(typed)
+    field.press("Enter")
+    return part(page, position).locator(".verdict").inner_text()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def solve_fixed(page):
+    assert [reply(page, *each) for each in enumerate(["5.5", "-2.5", "7.75"])] == ["Right."] * 3
+
+
+def solved_in(page, cell):
+    return page.get_by_role("progressbar", name=cell).evaluate("bar => [bar.value, bar.max]")
+
+
+@pytest.mark.parametrize("width", [PHONE, DESKTOP])
+def test_right_wrong_and_decimal_comma_replies(visit, sample, width):
+    page = visit(sample, "problem-1", width)
+    assert reply(page, 0, "5.5") == reply(page, 0, "5,5") == "Right."
+    assert reply(page, 0, "55") == "Not yet. Try again, or open the working."
+    assert "The discount was left out" in reply(page, 0, "6")
+    assert "wrong way round" in reply(page, 1, "2,5")
+    assert "Very close" in reply(page, 2, "7.753")
+
+
+def test_a_number_may_be_typed_in_many_ways(visit, sample):
+    page = visit(sample, "problem-1")
+    for typed in ["−2.5", " - 2,50 ", "-5/2", "5 / −2", "-25e-1", "–2.5"]:
+        assert reply(page, 1, typed) == "Right.", typed
+    for typed in ["-2 5", "-2 1/2", "-2.5.0", "1/0", "-5/2/1", "-", ".", "two", "--2.5", "1e999"]:
+        assert reply(page, 1, typed).startswith("Type a number"), typed
+
+
+def test_both_ends_count_exactly_and_a_blank_is_not_zero(visit, sample):
+    page = visit(sample, "problem-3")
+    assert reply(page, 0, "") == reply(page, 0, "  ") == "Give an answer first."
+    assert {reply(page, 0, typed) for typed in ["0", "-0", ".0005"]} == {"Right."}
+    assert {reply(page, 1, typed) for typed in ["1 250", "1,250", "1,250.0"]} == {"Right."}
+    assert reply(page, 2, "0.525") == reply(page, 2, "0.535") == "Right."
+    assert reply(page, 2, "0.53500000000000000001") != "Right."
+    assert reply(page, 2, "0.52499999999999999999") != "Right."
+    part(page, 0).locator("input").fill("7")
+    expect(part(page, 0).locator(".verdict")).to_be_empty()
+
+
+def test_words_need_every_tied_action_and_a_choice_its_option(visit, sample):
+    page = visit(sample, "problem-2")
+
+    def pick(position, name):
+        part(page, position).get_by_label(name).click()
+        press(page, "Check answers")
+        return part(page, position).get_attribute("data-verdict")
+
+    assert [pick(0, name) for name in ["up", "down", "stay"]] == ["wrong", "right", "wrong"]
+    assert part(page, 1).inner_text().endswith("Give an answer first.")
+    assert [pick(1, name) for name in ["falls", "rises"]] == ["wrong", "right"]
+    page.get_by_role("link", name="Question 5").click()
+    assert [pick(0, name) for name in ["No", "Yes"]] == ["wrong", "right"]
+
+
+def test_the_working_comes_a_step_at_a_time_and_help_earns_no_progress(visit, sample):
+    page = visit(sample, "problem-1")
+    page.get_by_label("Up or down?").fill("<b>up</b>")
+    assert not re.search(r"5\.5|7\.75|Downwards", page.inner_text("main"))
+    press(page, "Show the first step")
+    assert "5.5" in page.inner_text("main") and "7.75" not in page.inner_text("main")
+    press(page, "Show all")
+    assert "You said: <b>up</b>" in page.inner_text("main")
+    assert "Downwards." in page.inner_text("main")
+    expect(page.get_by_role("img", name="number line")).to_be_visible()
+    solve_fixed(page)
+    assert solved_in(page, "C2") == [0, 1]
+    press(page, "Try again")
+    solve_fixed(page)
+    assert solved_in(page, "C2") == [1, 1]
+
+
+def test_each_variant_has_its_own_numbers_and_key(visit, sample):
+    page, rewards = visit(sample, "problem-4"), set()
+    for _ in range(4):
+        rewards.add(reward := int(re.search(r"pays (\d+) coins", page.inner_text("main"))[1]))
+        assert reply(page, 0, str(reward + 1)) == "Right."
+        press(page, "New numbers")
+    assert len(rewards) == 4 and solved_in(page, "C1") == [4, 4]
+
+
+def test_reopening_keeps_the_place_the_replies_and_the_progress(visit, sample):
+    solve_fixed(visit(sample, "problem-1"))
+    page = visit(sample)
+    page.reload()
+    expect(part(page, 2).locator("input")).to_have_value("7.75")
+    expect(page.locator(".result:visible")).to_have_text("Solved on your own.")
+    assert solved_in(page, "C2") == [1, 1] and solved_in(page, "C1") == [0, 4]
+
+
+def test_it_works_and_says_so_where_storage_is_refused(visit, sample):
+    refusal = "Object.defineProperty(window, 'localStorage', {get() { throw new Error('no') }})"
+    page = visit(sample, "problem-1", first=refusal)
+    solve_fixed(page)
+    assert solved_in(page, "C2") == [1, 1]
+    assert "not saving your progress" in page.inner_text("footer")
+
+
+def test_a_keyboard_alone_reaches_everything(visit, sample):
+    page = visit(sample, width=DESKTOP)
+
+    def use(name, arriving_at=None):
+        focused = "document.activeElement.matches('a, button') && document.activeElement.innerText"
+        for _ in range(30):
+            if page.evaluate(focused) == name:
+                break
+            page.keyboard.press("Tab")
+        assert page.evaluate(focused) == name
+        page.keyboard.press("Enter")
+        if arriving_at:
+            expect(page.locator(f"[data-view={arriving_at}] h2")).to_be_focused()
+
+    for stage in (2, 3, 4):
+        use("Next", f"walk-{stage}")
+    use("Start practising", "problem-1")
+    page.keyboard.press("Tab")
+    page.keyboard.type("down\n5,5\n-2.5\n7.75\n")
+    assert solved_in(page, "C2") == [1, 1]
+    for name in ["Show the first step", "Next step", "Show all"]:
+        use(name)
+    assert "1c = 7.750" in page.inner_text("main")
+    use("Next question", "problem-2")
+    for key in ["Tab", "Space", "Tab", "Space", "Enter"]:
+        page.keyboard.press(key)
+    assert part(page, 0).get_attribute("data-verdict") == "right"
+    use("Cards", "cards")
+    use("Turn the card over")
+    use("I knew it")
+    assert "1/2" in page.inner_text("main")
+
+
+def test_a_card_flips_and_comes_back_until_it_is_known(visit, sample):
+    page, seen = visit(sample, "cards"), []
+    for verdict in ["Not yet", "I knew it", "I knew it"]:
+        front = page.locator(".card:visible").inner_text()
+        press(page, "Turn the card over")
+        seen.append((front, page.locator(".back:visible").inner_text()))
+        press(page, verdict)
+    assert seen == [(HOSTILE, "Back one"), ("Two", HOSTILE), (HOSTILE, "Back one")]
+    page.reload()
+    assert "You knew every card." in page.inner_text("main")
+
+
+def test_users_text_stays_text(visit, sample):
+    page = visit(sample, "problem-2")
+    assert page.title() == page.inner_text("h1") == page.inner_text("header bdi") == HOSTILE
+    assert page.locator(".variant:visible > p").first.inner_text() == HOSTILE
+    assert solved_in(page, HOSTILE) == [0, 1]
+    assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
+
+
+def test_the_walkthrough_is_illustrated_and_worked_on_its_own_numbers(visit, sample):
+    page = visit(sample)
+    chips = page.locator(".chips:visible li").all_text_contents()
+    given = {name: float(value) for name, value in (chip.split("=") for chip in chips)}
+    gamma, old = given["γ"], given["V(A)"]
+    target = given["R1"] + gamma * given["V(B)"]
+    total = sum(gamma**k * given[f"R{k + 1}"] for k in range(4))
+    for result in (total, target, target - old, old + given["α"] * (target - old)):
+        shown = page.locator(".line:visible > b").last.text_content()
+        assert float(shown.lstrip("=")) == pytest.approx(result)
+        assert page.get_by_role("img").get_attribute("aria-label")
+        page.locator(".onward:visible").click()
+        expect(page.locator("h2:visible")).to_be_focused()
+
+
+def test_each_student_has_their_own_walkthrough():
+    first, again = (papers(ONE_STEP, needs=Needs(walkthrough=True), students=5) for _ in range(2))
+    assert len({paper.walkthrough.solution.cells for paper in first}) == 5
+    assert [paper.walkthrough for paper in first] == [paper.walkthrough for paper in again]
+
+
+# Opens each view with all its working, and lists whatever is cut off or left out of sight.
+LAYOUT_FAULTS = """() => [...document.querySelectorAll(".view")].flatMap((view) => {
+  history.replaceState(null, "", `#${view.dataset.view}`);
+  dispatchEvent(new Event("hashchange"));
+  view.querySelector(".all")?.click();
+  const shown = view.querySelector(".variant") ?? view;
+  const cut = [document.documentElement, ...shown.querySelectorAll("p:not(.card *)")]
+    .filter((each) => each.scrollWidth > each.clientWidth + 1);
+  const lost = [...shown.querySelectorAll("table, svg, input")].filter((e) => !e.checkVisibility());
+  return [...cut, ...lost].map((each) => `${view.dataset.view}: ${each.textContent.slice(0, 80)}`);
+})"""
+
+
+@pytest.mark.parametrize("topic", [None, "matrix"])
+def test_every_question_fits_a_phone_and_needs_no_math_font(visit, tmp_path, topic):
+    path = make_page(tmp_path, **({"topic": topic} if topic else {"bank": write_bank(tmp_path)}))
+    assert visit(path).evaluate(LAYOUT_FAULTS) == []
+    assert not re.search("<mi[^>]*>[\U0001d400-\U0001d7ff]", path.read_text(encoding="utf-8"))
+
+
+def test_a_table_is_filled_in_its_cells(visit, tmp_path):
+    (row,) = (row for row in KINDS if row["id"] == "table")
+    row = row | {"given": "alpha = 0.5\ngamma = 0.8\nlambda = 0.5\nV(*) = 1"}
+    page = visit(make_page(tmp_path, bank=write_bank(tmp_path, row)), "problem-1")
+    cells = page.locator(".fill input").all()
+    for cell, trace in zip(cells, ["1", "0", "0.4", "1", "1", "0.4"], strict=True):
+        cell.fill(trace)
+    press(page, "Check answers")
+    verdicts = page.locator(".of-cell").all_inner_texts()
+    assert [verdict == "Right." for verdict in verdicts] == [True] * 4 + [False, True]
+    assert "accumulating trace adds 1" in verdicts[4]
+
+
+def test_templates_change_the_words_and_an_exams_page_is_the_teachers(visit, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    (own / "page.toml").write_text("right = 'Très bien <3'", encoding="utf-8")
+    bank = write_bank(tmp_path, FIXED)
+    made = tdexam.make(out=tmp_path / "out", format="html", bank=bank, templates=own)
+    (path,) = (path for path in made.files if path.suffix == ".html")
+    assert path.parent == made.folder / "teacher" / "pages"
+    assert reply(visit(path, "problem-1"), 0, "5.5") == "Très bien <3"
