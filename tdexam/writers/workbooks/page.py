@@ -100,15 +100,13 @@ class Page:
             string, flowing, needed = _fitted(text, edges[last + 1] - edges[first], style)
             if needed > tall:
                 tall = needed
-            if flowing and last > first:
-                style, first = flowing, last if style.properties.get("align") == "right" else first
-            elif last > first or needed > TALLEST_ROW:
-                merged.append(
-                    (first, last, string if string and text is content else content, style)
-                )
-                continue
             if string and text is content:
-                self.sheet.write_string(row, first, string, self.book.format(style))
+                content = string
+            if flowing and last > first:
+                start = last if style.properties.get("align") == "right" else first
+                self.put(row, start, content, flowing)
+            elif last > first or needed > TALLEST_ROW:
+                merged.append((first, last, content, style))
             else:
                 self.put(row, first, content, style)
         rows = ceil((tall + padding) / TALLEST_ROW)
@@ -122,7 +120,9 @@ class Page:
         return row
 
     def put(self, row: int, column: int, content: Content, style: Style = TEXT) -> None:
-        if isinstance(content, Formula):
+        if content and isinstance(content, str):
+            self.sheet.write_string(row, column, content, self.book.format(style))
+        elif isinstance(content, Formula):
             self._formulas[row, column] = content, style
         elif isinstance(content, float):
             self.sheet.write_number(row, column, content, self.book.format(style))
