@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import both
@@ -22,8 +22,8 @@ class Labels(NamedTuple):
     verify: str
 
 
-class PrintedQuestion(NamedTuple):
-    """The head of templates/question.md.j2 describes each field."""
+class PrintedQuestion(TypedDict):
+    """See templates/question.md.j2. Jinja's sandbox reads a key far faster than an attribute."""
 
     heading: str
     title: str
@@ -41,19 +41,19 @@ class PrintedQuestion(NamedTuple):
 def printed(question: Question, templates: Templates) -> PrintedQuestion:
     words, solution = templates.words("labels"), question.solution
     forecast, outcome = map(markdown, solution.forecast or ((), ()))
-    return PrintedQuestion(
-        _heading(words, question.number),
-        escaped(question.title),
-        [table(block) if isinstance(block, Table) else markdown(block) for block in question.story],
-        [_part(part, words) for part in question.parts if not part.in_table],
-        forecast,
-        outcome,
-        [markdown(note) for note in solution.notes],
-        _stages(solution.steps),
-        [f"{part.label} = **{_answer(part)}**" for part in question.parts],
-        [markdown(check.text) for check in solution.checks],
-        _labels(words),
-    )
+    return {
+        "heading": _heading(words, question.number),
+        "title": escaped(question.title),
+        "story": [table(b) if isinstance(b, Table) else markdown(b) for b in question.story],
+        "parts": [_part(part, words) for part in question.parts if not part.in_table],
+        "forecast": forecast,
+        "outcome": outcome,
+        "notes": [markdown(note) for note in solution.notes],
+        "stages": _stages(solution.steps),
+        "answers": [f"{part.label} = **{_answer(part)}**" for part in question.parts],
+        "checks": [markdown(check.text) for check in solution.checks],
+        "labels": _labels(words),
+    }
 
 
 def _stages(steps: Sequence[Step]) -> list[Stage]:
