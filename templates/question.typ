@@ -2,6 +2,7 @@
 
 #import "math.typ": say
 #import "page.typ": aside, bold, piece, soft
+#import "picture.typ": picture
 
 // A wide table is cut into several, each of which repeats the first column.
 #let in-slices(table, most, draw) = {
@@ -64,14 +65,6 @@
   ))
   align(center, block(above: 0.7em, aside(data.notes.join(linebreak()))))
 }
-
-// A figure's size is in CSS pixels. One that is wider than the text is shrunk to fit.
-#let picture(figure, keep: false) = piece(keep: keep, spacing: 1.1em, align(center, image(
-  bytes(figure.svg),
-  format: "svg",
-  alt: figure.alt,
-  width: calc.min(figure.width * 0.6pt, 160mm, 200mm * figure.width / figure.height),
-)))
 
 #let story(question, keep: false) = {
   for each in question.story {

@@ -2,7 +2,7 @@
 
 #import "math.typ": say
 #import "page.typ": aside, bold, piece, slanted
-#import "question.typ": picture
+#import "picture.typ": picture
 
 #let subheading(body) = piece(keep: true, above: 1.4em, below: 0.9em, bold(body))
 

@@ -17,6 +17,7 @@ from tdexam.report import Feedback, Mark
 from tdexam.templates import Templates
 from tdexam.writers import Output, pdf
 from tdexam.writers.pdf import typesetting
+from tdexam.writers.pdf.pictures import picture
 from tests.banks import KINDS, ONE_STEP, every_kind, papers, write_bank
 
 FIGURES = Needs(figures=True)
@@ -164,6 +165,27 @@ def test_a_wall_is_dark(paper, output):
             return sum(shade < 80 for shade in d[0].render(grayscale=True).buffer)
 
     assert dark_pixels(None) - dark_pixels(()) > 30 * 30
+
+
+def test_labels_set_by_typst_land_where_the_svg_has_them(paper, output):
+    drawn = [f for q in every_kind(FIGURES).questions for f in q.figures + q.solution.figures]
+    assert [figure.alt for figure in drawn if "<text" in picture(figure)["svg"]] == []
+
+    def letters(figures):
+        pdf.write_paper(with_question(paper, figures=tuple(figures)), output)
+        with pypdfium2.PdfDocument(output.handout(paper, ".pdf")) as document:
+            for number, page in enumerate(document):
+                found = page.get_textpage()
+                for at in range(found.count_chars()):
+                    if (letter := found.get_text_range(at, 1)).isdigit():
+                        yield (number, letter), found.get_charbox(at)
+
+    # With a second group in it, an SVG keeps its labels.
+    kept = list(letters(f._replace(svg=f.svg.replace("</svg>", "<g/></svg>")) for f in drawn))
+    lifted = list(letters(drawn))
+    assert len(lifted) == len(kept) > 100
+    for key, box in lifted:
+        assert any(key == other and box == pytest.approx(near, abs=0.7) for other, near in kept)
 
 
 def test_what_is_taller_or_wider_than_a_page_flows(paper, output):

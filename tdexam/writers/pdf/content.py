@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from tdexam.notation.text import Span, Text, plain, prose
-from tdexam.paper import LETTERS, Block, Figure, Paper, Part, Question, Slip, Step, Table
+from tdexam.paper import LETTERS, Block, Paper, Part, Question, Slip, Step, Table
 from tdexam.report import show_marks
 from tdexam.writers import Output
 from tdexam.writers.pdf.formulas import Node, formulas
+from tdexam.writers.pdf.pictures import picture
 
 Data = dict[str, Any]
 
@@ -47,10 +48,6 @@ def _lines(texts: Sequence[Text]) -> int:
     whole = "".join([span.text for text in texts for span in text])
     # In a formula's text, a semicolon parts the rows of a matrix.
     return 1 + len(whole) // 50 + whole.count("\n") + whole.count(";")
-
-
-def _figures(figures: Sequence[Figure]) -> list[Data]:
-    return [figure._asdict() for figure in figures]
 
 
 class Content:
@@ -137,7 +134,7 @@ class Content:
             "heading": self._labels("question", number=question.number),
             "marks": self._marks(question),
             "story": [self._block(block, question) for block in question.story],
-            "figures": _figures(question.figures),
+            "figures": [picture(figure) for figure in question.figures],
             "parts": [self._part(part) for part in question.parts if not part.in_table],
         }
 
@@ -160,7 +157,7 @@ class Content:
             "forecast": solution.forecast and [spans(each) for each in solution.forecast],
             "notes": [spans(note) for note in solution.notes],
             "steps": [_step(step) for step in solution.steps],
-            "pictures": _figures(solution.figures),
+            "pictures": [picture(figure) for figure in solution.figures],
             "answers": [self._box(part) for part in question.parts],
             "checks": [spans(check.text) for check in solution.checks],
             "slips": [_slip(slip, question) for slip in solution.slips],

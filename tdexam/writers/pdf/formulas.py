@@ -22,7 +22,8 @@ _ACCENTS = {"ˆ": "\u0302", "¯": "\u0304", "˜": "\u0303", "˙": "\u0307", "¨"
 _ACCENTS |= {"´": "\u0301", "`": "\u0300", "˘": "\u0306", "ˇ": "\u030c", "˚": "\u030a"}
 _ACCENTS |= {"→": "\u20d7", "←": "\u20d6", "↔": "\u20e1", "^": "\u0302", "~": "\u0303"}
 _SPACED = set("+−×=≈")
-_PLAIN = re.compile(r"[0-9.()/+−×=≈\u00a0 ]+")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_SUMS = re.compile(r"(?:[0 ()/+=-]|\\times|\\approx)+")
 _EMS = re.compile(r"(-?[\d.]+)em")
 _COLOUR = re.compile(r"color: *(#[0-9A-Fa-f]{6})")
 # Typst breaks a formula only after an operator, so a list longer than this is cut at its commas.
@@ -34,9 +35,9 @@ _SHORT = 12
 @lru_cache(maxsize=2048)
 def formulas(tex: str) -> tuple[Node, ...]:
     """The formula as trees, and strings of plain text at which a line may break."""
+    if pattern := _arithmetic(_NUMBER.sub("0", tex)):
+        return (pattern.format(*_NUMBER.findall(tex)),)
     nodes = _row(fromstring(mathml(tex)))
-    if sums := _arithmetic(nodes):
-        return (sums,)
     if len(nodes) <= _SHORT:
         return (["whole", *nodes],)
     piece: list[Node] = ["row"]
@@ -49,18 +50,23 @@ def formulas(tex: str) -> tuple[Node, ...]:
     return tuple(pieces)
 
 
-def _arithmetic(nodes: list[Node]) -> str:
-    """Most working is only numbers and signs, which look the same as text and set far faster."""
+@lru_cache(maxsize=1024)
+def _arithmetic(tex: str) -> str:
+    """Most working is only numbers and signs, which look the same as text and set far faster.
+
+    Gives that text with `{}` for each 0, or nothing for any other formula.
+    """
+    if not _SUMS.fullmatch(tex):
+        return ""
     text = ""
-    for node in nodes:
-        if isinstance(node, list) and node[0] == "tight":
-            node = node[1]
-        elif isinstance(node, str) and node in _SPACED:
-            node = f"\u00a0{node} " if text else f"{node}\u00a0"
-        if not (isinstance(node, str) and _PLAIN.fullmatch(node)):
-            return ""
-        text += node
-    return text
+    for node in _row(fromstring(mathml(tex))):
+        if isinstance(node, list):
+            text += node[1]
+        elif node in _SPACED:
+            text += f"\u00a0{node} " if text else f"{node}\u00a0"
+        else:
+            text += node
+    return text.replace("0", "{}")
 
 
 def _row(parent: Element) -> list[Node]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tdexam.data import bundled
 from tdexam.errors import Place, TdexamError
-from tdexam.templates import Templates, bundled_names
+from tdexam.templates import Templates
 
 if TYPE_CHECKING:
     from typst import Compiler, TypstError
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _NO_GLYPH = re.compile(r'the text `"(.*?)"` could not be displayed', re.DOTALL)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 _LOCATION = re.compile(r"([\w-]+\.typ):(\d+):\d+")
-_EMPTY_RUNS = 2
+_EMPTY_RUNS = 1
 # Text that was found to need a system font.
 _beyond_bundled: set[str] = set()
 
@@ -33,11 +33,6 @@ def _compiler(system_fonts: bool) -> "Compiler":
 
     # A template can read files under the root, so that is not the teacher's own folder.
     return typst.Compiler(root=bundled("templates"), font_paths=typst.Fonts(system_fonts))
-
-
-@cache
-def _names() -> list[str]:
-    return [name for name in bundled_names() if name.endswith(".typ")]
 
 
 def _compile(files: dict[str, bytes], system_fonts: bool) -> bytes:
@@ -73,7 +68,9 @@ def typeset(name: str, data: dict[str, Any], templates: Templates) -> bytes:
     import typst
 
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    files = {each: templates.source(each).encode() for each in _names()}
+    # Typst finds the other templates under its root, and parses those only once.
+    changed = [each for each in templates.overrides if each.endswith(".typ")]
+    files = {each: templates.source(each).encode() for each in changed}
     files |= {"main.typ": f'#include "{name}"'.encode(), "data.json": text.encode()}
     try:
         return _with_fonts(files, text)
