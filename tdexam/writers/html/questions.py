@@ -62,21 +62,25 @@ def lettered_options(part: Part) -> str:
 
 
 def asked(question: Question, fields: Sequence[Field], templates: Templates, folder: str) -> str:
-    """What a student sees. A table to fill in comes after the figures, beside the other parts."""
+    """What a student sees. A table to fill in stands, with its wording, where its parts belong."""
     parts = list(zip(question.parts, fields, strict=True))
     boxes = {prose(part.label): (part, field) for part, field in parts if part.in_table}
-    page, figures = [], pictures(question.figures, folder)
+    page: list[str] = []
+    tables: dict[str, str] = {}
     for block in question.story:
         if not isinstance(block, Table):
             page.append(f"<p>{printed(block)}</p>")
         elif block.kind != "fill":
             page.append(_table(block, {}))
         else:
-            page[-1:] = [figures, *page[-1:], _fill_table(question, block, boxes, templates)]
-            figures = ""
-    page.append(figures)
+            own = {cell: boxes[cell] for row in block.rows for cell in row[1:] if cell}
+            first, _ = next(iter(own.values()))
+            tables[first.label] = page.pop() + _fill_table(question, block, own, templates)
+    page.append(pictures(question.figures, folder))
     for part, field in parts:
-        if not part.in_table:
+        if part.in_table:
+            page.append(tables.get(part.label, ""))
+        else:
             note = field.about and f" <em>({with_mathjax(Span(field.about))})</em>"
             prompt = f"{_label(question, part)}{printed(part.prompt)}{note}"
             page.append(f'<div style="margin-bottom:1em">{prompt} {field.box}</div>')
@@ -90,9 +94,8 @@ def _label(question: Question, part: Part) -> str:
 def _fill_table(
     question: Question, table: Table, boxes: Mapping[Text, tuple[Part, Field]], templates: Templates
 ) -> str:
-    own = {cell: boxes[cell] for row in table.rows for cell in row[1:] if cell}
-    notes = dict.fromkeys(field.about for _, field in own.values() if field.about)
-    cells = {cell: _label(question, part) + field.box for cell, (part, field) in own.items()}
+    notes = dict.fromkeys(field.about for _, field in boxes.values() if field.about)
+    cells = {cell: _label(question, part) + field.box for cell, (part, field) in boxes.items()}
     return _table(table, cells) + "".join(
         f"<p><em>{said(templates, 'platforms', 'each_cell', about=note)}</em></p>" for note in notes
     )
