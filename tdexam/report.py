@@ -31,8 +31,8 @@ class Mark(NamedTuple):
     """One part, marked. `earned` is None until the teacher decides; a void part is out of 0.
 
     `reply` is the student's own text, so a writer must escape it. `mistakes` are the ids of all
-    that the reply is consistent with, and `feedback` has the text of each. `followed` is what the
-    student's earlier replies lead to, where that is not the key. `comment` is the teacher's.
+    that the reply is consistent with, and `feedback` has the text of each. For a wrong reply,
+    `followed` is what the earlier ones lead to, if that is not the key. `comment` is the teacher's.
     """
 
     label: str

@@ -32,7 +32,7 @@ GRADES = "grades"
 _FEEDBACK = "feedback"
 # Each format of feedback, and its module under tdexam.writers.
 _WRITERS = {"md": "feedback", "pdf": "pdf"}
-_FILES_WORTH_A_WORKER = 150
+_FILES_WORTH_A_WORKER = 50
 _QUESTIONS_WORTH_A_WORKER = 500
 _SPARE_ROWS = 40
 
@@ -72,6 +72,8 @@ def grade(
         store.formats = list(dict.fromkeys(formats)) or store.formats
         if roster is not None:
             store.roster = read_roster(Path(roster), encoding=encoding)
+        # Before the new files, which the teacher's choice between files did not take in.
+        edited = take_decisions(record, store, grades) if store.scripts else []
         scripts = _read_scripts(record, store, folder, paths, encoding, workers)
         if not scripts and not store.scripts:
             message = "nothing has been handed in yet. Give the returned files or a reply sheet."
@@ -79,7 +81,8 @@ def grade(
         if changed := store.add(scripts, replace):
             more = f" and {len(changed) - 10:,} more" * (len(changed) > 10)
             notices.append(f"new replies replace those stored for {', '.join(changed[:10])}{more}.")
-        edited = take_decisions(record, store, grades)
+        # Where the store was lost, the gradebook's rows mean something only now.
+        edited += take_decisions(record, store, grades)
         register = Register(record, store)
         with scratch_in(grades, "grade") as draft:
             results = mark_class(record, register, draft, store.formats, workers, progress)

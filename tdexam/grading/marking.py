@@ -18,7 +18,7 @@ _FAR = 200
 
 
 class Judgement(NamedTuple):
-    """`followed` is what the earlier replies lead to, where that is not the key."""
+    """For a wrong reply, `followed` is what the earlier ones lead to, if that is not the key."""
 
     verdict: Verdict
     mistakes: tuple[Mistake, ...] = ()
@@ -42,7 +42,7 @@ class _Working:
         self._pins: list[Answer | None] = []
         # The parts whose reply is a number, and is not the key.
         self._astray: list[int] = []
-        self._unpinned: dict[tuple[Change | None, bool], Sequence[Answer] | None] = {}
+        self._unpinned: dict[tuple[Change | None, bool], Sequence[Answer]] = {}
 
     def note(self, reply: Answer | None, verdict: Verdict) -> None:
         if isinstance(reply, Fraction) and verdict != "correct":
@@ -54,17 +54,17 @@ class _Working:
         key = variant.answers[index]
         if self._fits(reply, key) or self._is_stepwise(reply):
             return Judgement("correct")
-        followed = self._result(None, self._pins) if self._astray else None
-        if followed is not None and self._fits(followed, key):
-            followed = None
         if index and self._follows(reply, None):
             if not self._rests_on_a_slip():
                 return Judgement("correct")
             idle = shows_no_work(variant, self._pins, self._astray, reply)
-            return Judgement("no_work" if idle else "follow_through", (), followed)
+            return Judgement("no_work" if idle else "follow_through")
         suspects = [(mistake, mistake.change) for mistake in variant.suspects]
         suspects += [variant.planted] if variant.planted else []
         mistakes = dict.fromkeys(m for m, change in suspects if self._follows(reply, change))
+        followed = self._result(None, self._pins) if self._astray else None
+        if followed is not None and self._fits(followed, key):
+            followed = None
         return Judgement("diagnosed" if mistakes else "wrong", tuple(mistakes), followed)
 
     def _rests_on_a_slip(self) -> bool:
@@ -97,26 +97,26 @@ class _Working:
         self, change: Change | None, pins: Sequence[Answer | None], rounding: bool = False
     ) -> Answer | None:
         """This part's result, or None where that way of working has none."""
-        results = self._unpinned.get((change, rounding), ()) if not pins else ()
-        if results == ():
+        results = None if pins else self._unpinned.get((change, rounding))
+        if results is None:
             try:
                 results = self._variant.rework(change, pins, rounding)
             except TdexamError:
-                results = None
+                results = ()
             if not pins:
                 self._unpinned[change, rounding] = results
         return results[len(self._pins)] if results else None
 
     def _follows(self, reply: Answer, change: Change | None) -> bool:
         """Whether some way of rounding leads from the earlier replies to this one."""
+        far = _FAR * numbers.tolerance(min(ask.decimals for ask in self._variant.asks))
         for pins in [self._pins, ()] if change and self._pins else [self._pins]:
             result = self._result(change, pins)
             if self._fits(reply, result):
                 return True
-            tolerance = numbers.tolerance(min(ask.decimals for ask in self._variant.asks))
             if not (isinstance(reply, Fraction) and isinstance(result, Fraction)):
                 continue
-            if abs(reply - result) > _FAR * tolerance:
+            if abs(reply - result) > far:
                 continue
             if self._is_written(reply, self._result(change, pins, rounding=True)):
                 return True

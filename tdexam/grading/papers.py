@@ -156,7 +156,7 @@ class Marker:
             mark, concern = mark._replace(verdict="void", earned=_ZERO, out_of=_ZERO), ""
         elif ruling:
             mark, concern = mark._replace(verdict="credited", earned=mark.out_of), ""
-        if mark.earned == mark.out_of and mark.verdict != "follow_through":
+        if mark.earned == mark.out_of:
             mark = mark._replace(mistakes=(), feedback=(), followed="")
         mark = mark._replace(comment=decision.comment)
         return line._replace(mark=mark, decision=decision, concern=concern)

@@ -125,7 +125,7 @@ class Reader:
         for row in grid[: limits.TITLE_ROWS]:
             filled = [cell.text for cell in row if cell.text]
             if len(filled) > 1 and (key := keys.get(header_key(filled[0]))):
-                fields.setdefault(key, " ".join(filled[1].split()))
+                fields.setdefault(key, _one_line(filled[1]))
         return fields
 
     def _student(self, typed: str) -> tuple[str, str]:
@@ -183,7 +183,7 @@ class Reader:
         width = max(len(titles), min((len(row) for _, row in body if row), default=0))
         for number, row in body:
             cells = {key: row[at] if at < len(row) else BLANK for key, at in columns.items()}
-            fields = {key: " ".join(cells.pop(key, BLANK).text.split()) for key in _FIELDS}
+            fields = {key: _one_line(cells.pop(key, BLANK).text) for key in _FIELDS}
             if not any(cell.text for cell in cells.values()):
                 continue
             script = self._row(blank._replace(file=f"{blank.file}, row {number}"), fields, cells)
@@ -226,6 +226,10 @@ class Reader:
         if strays := [key for key, cell in cells.items() if cell.text and key not in replies]:
             return script._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
         return script
+
+
+def _one_line(field: str) -> str:
+    return " ".join(field[: limits.REPLY_CHARACTERS].split())
 
 
 def _kept(reply: Cell) -> Cell:

@@ -163,3 +163,18 @@ def test_rulings_follow_the_problem_through_a_shuffle(tmp_path):
     exam.save_record()
     exam.grade()
     assert [(row["score"], row["out_of"]) for row in exam.rows()] == [("1", "5")] * 3 + [("", "5")]
+
+
+def test_choosing_a_file_does_not_set_aside_one_that_arrives_with_the_choice(exam):
+    exam.grade(exam.hand_in("001"), exam.hand_in("001", {"1c": 1}, name="second.xlsx"))
+    exam.type_in("Files", {"File": "second.xlsx"}, Use="yes")
+    graded = exam.grade(exam.hand_in("001", {"1c": 2}, name="third.xlsx"))
+    assert graded.concerns[0].file == "second.xlsx; third.xlsx"
+
+
+def test_overrides_are_recovered_from_the_gradebook_if_the_store_is_lost(graded):
+    graded.type_in("Replies", FIRST, Override=0.5)
+    graded.grade()
+    (graded.grades / "replies.json").unlink()
+    graded.grade(graded.home / "replies.csv")
+    assert graded.scores()["001"] == "2.5"

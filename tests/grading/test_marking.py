@@ -110,7 +110,7 @@ def test_every_mistake_that_fits_is_named(marks):
 
 def test_a_mistake_is_recognised_in_the_students_own_numbers(marks):
     last = marks(fixed_step(), 10, 9, 10)[2]
-    assert ("no-alpha",) == last.mistakes
+    assert last.mistakes == ("no-alpha",)
     assert last.followed == "5.500"
 
 

@@ -113,7 +113,10 @@ def test_other_words_go_to_the_teacher(typed):
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.text("0123456789.,/ -+()e^%=:x*½²ab'", max_size=12) | st.text(max_size=8))
+@given(
+    st.text("0123456789.,/ -+()e^%=:x*½²ab'", max_size=12)
+    | st.text(st.characters(codec=None), max_size=8)
+)
 def test_any_text_is_read_or_referred(typed):
     assert isinstance(number(typed), numbers.Fraction | Unreadable)
     assert isinstance(read_choice(typed, choice("1", "2")), int | Unreadable)

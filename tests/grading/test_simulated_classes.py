@@ -72,7 +72,7 @@ def sit(dealt):
             slipped = [*[None] * index, variant.answers[index] + SLIP]
             with suppress(TdexamError):
                 results = [*variant.answers[:index], slipped[-1]]
-                replies = typed(variant, results + [*variant.rework(replies=slipped)[index + 1 :]])
+                replies = typed(variant, [*results, *variant.rework(replies=slipped)[index + 1 :]])
                 assert [at for at in lost(dealt.marks(paper, replies)) if replies[at] != "-"] == [
                     index
                 ]

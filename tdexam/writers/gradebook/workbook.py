@@ -116,21 +116,15 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
             book.write(sheet, row, 0, name, LEFT)
             sheet.write(row, 1, value, book.format(style))
         row += 1
-    scores = _chart(
-        book, "column", "Scores", ("Summary", row - _BANDS, row - 1), list(bands.values())
-    )
-    sheet.insert_chart(
-        2, 3, scores, {"description": "The number of students in each band of scores"}
-    )
-    if common := [each.students for each in gradebook.misconceptions[:_CHARTED]]:
-        rows = ("Misconceptions", FIRST_ROW, FIRST_ROW + len(common) - 1)
-        mistakes = _chart(book, "bar", "Commonest misconceptions", rows, common)
+    scores = _chart(book, "column", "Students by score", ("Summary", row - _BANDS, row - 1))
+    sheet.insert_chart(2, 3, scores, {"description": "The students in each band of scores"})
+    if charted := min(len(gradebook.misconceptions), _CHARTED):
+        rows = ("Misconceptions", FIRST_ROW, FIRST_ROW + charted - 1)
+        mistakes = _chart(book, "bar", "Students with each of the commonest misconceptions", rows)
         sheet.insert_chart(17, 3, mistakes, {"description": "The students who made each mistake"})
 
 
-def _chart(
-    book: Book, kind: str, title: str, rows: tuple[str, int, int], counts: Sequence[int]
-) -> Any:
+def _chart(book: Book, kind: str, title: str, rows: tuple[str, int, int]) -> Any:
     """Of the numbers of students in a sheet's second column, named by its first."""
     chart, (name, first, last) = book.workbook.add_chart({"type": kind}), rows
     chart.add_series(
@@ -143,16 +137,8 @@ def _chart(
             "data_labels": {"value": True, "num_format": "0;;", "font": {"color": GREY}},
         }
     )
-    font = {"color": GREY, "size": 9}
-    names = {"num_font": font, "line": {"color": GREY}, "reverse": kind == "bar"}
-    students = {
-        "name": "Students",
-        "name_font": font | {"bold": False},
-        "num_font": font,
-        "min": 0,
-        "line": {"none": True},
-        "major_gridlines": {"visible": True, "line": {"color": PALE}},
-    } | ({"major_unit": 1} if max(counts) < 10 else {})
+    names = {"num_font": {"color": GREY}, "line": {"color": GREY}, "reverse": kind == "bar"}
+    students = {"visible": False, "min": 0, "major_gridlines": {"visible": False}}
     # A bar chart's category axis is the upright one.
     chart.set_x_axis(names if kind == "column" else students)
     chart.set_y_axis(students if kind == "column" else names)
@@ -167,7 +153,7 @@ def _add_scores(book: Book, gradebook: Gradebook, page: str) -> None:
     columns = [Column("Student", 110, LEFT), Column("Name", 190, LEFT), Column("Status", 80)]
     columns += [Column("Score", 70, MIDDLE.but(bold=True)), Column("Out of", 60)]
     columns += [Column("Share", 60, SHARE)]
-    columns += [Column(f"Q{n}\n{q.problem}", 90) for n, q in enumerate(gradebook.questions, 1)]
+    columns += [Column(f"Q{n}\n{q.problem}", 105) for n, q in enumerate(gradebook.questions, 1)]
     rows = [
         (
             *(result.student, result.name, result.status),
