@@ -113,6 +113,8 @@ class Solution(NamedTuple):
     answers: tuple[str, ...]
     checks: tuple[Check, ...]
     slips: tuple[Slip, ...]
+    # The most decimals that the working shows.
+    places: int
     notes: tuple[Text, ...] = ()
     figures: tuple[Figure, ...] = ()
 

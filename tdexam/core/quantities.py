@@ -82,7 +82,10 @@ class Quantities:
         if work.by_action:
             raise TdexamError(f"{self._method} learns action values here. Name the action too.")
         if self._method == "linear TD":
-            return linear.estimate(work, names[0], table)
+            stage, work.stage = work.stage, Stage(work.stage.run, "result" if table else "start")
+            estimate = linear.estimate(work, names[0], table)
+            work.stage = stage
+            return estimate
         return work.read(("V", *names), table)
 
     def _final(self, *names: str) -> Expr:
@@ -120,6 +123,7 @@ class Quantities:
         key = ("return", line.k, steps) if n else ("return", line.k)
         if key not in work.quantities:
             # The method had no use for it, so it bootstraps from the starting values.
+            work.stage = Stage(work.stage.run, "start" if self._learns else "")
             held, work.held, recorded = work.held, {}, dict(work.quantities)
             n_step_return(work, rest, steps) if n else episode_returns(work, episode)
             work.held = held

@@ -54,7 +54,7 @@ def _value(variant: Variant, statement: Statement) -> Any:
 
 def unmet(variant: Variant, every: bool = False) -> list[Objection]:
     """The first false `require`, which may be guarding the next from a division; or every one."""
-    found = []
+    found: list[Objection] = []
     for require in variant.problem.requires:
         with suppress(TdexamError) if found else nullcontext():
             if not _value(variant, require):

@@ -43,7 +43,7 @@ def parts(story: Story, number: int) -> Iterator[Part]:
         elif isinstance(answer, frozenset):
             names = [symbols.say(word) for word in variant.words(index)]
             names = names if len(names) > 1 else []
-            several = variant.step(index).kind == "greedy"
+            several = isinstance(variant.trace[ask.expr], frozenset)
             hint = words("hints.words" if several else "hints.word", words=", ".join(names))
             part = part._replace(
                 kind="words" if several else "word",

@@ -13,7 +13,7 @@ from tdexam.exam.symbols import Symbols
 from tdexam.exam.variants import Variant, is_right
 from tdexam.exam.working import Working
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Const, as_text
+from tdexam.notation.expressions import Const, Ref, as_text
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
@@ -47,7 +47,10 @@ def _working(story: Story) -> Working:
     variant, runs = story.variant, story.trace.runs
     asked = [ask.expr for ask in variant.secrets if asides.is_worked(story, ask.expr)]
     clues = [clue for ref in story.problem.unknowns for clue in variant.clues(ref.key)]
-    goals = [*map(runs.step, asked), *(runs.goal(clue).expr for clue in clues)]
+    goals = {runs.goal(clue).expr: "" for clue in clues}
+    for expr in asked:
+        run = expr.run if isinstance(expr, Ref) else ""
+        goals[runs.step(expr)] = run and goals.get(runs.step(expr), run)
     checks = [runs.goal(verify.expr).expr for verify in story.problem.verifies]
     decimals = max(ask.decimals for ask in variant.asks)
     starts = story.coverage.starts
@@ -70,8 +73,9 @@ def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) 
     )
     answers = tuple(_live_answer(story, working, index, part) for index, part in enumerate(parts))
     slips = _slips(story, mistakes)
+    notes = tuple(asides.notes(story))
     return Solution(
-        forecast, cells, working.inputs, steps, answers, checks, slips, tuple(asides.notes(story))
+        forecast, cells, working.inputs, steps, answers, checks, slips, working.places, notes
     )
 
 

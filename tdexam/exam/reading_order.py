@@ -1,15 +1,16 @@
 """The order in which a working's steps are read, which is not quite the order of planning."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tdexam.core.steps import Stage, Step
 
 
-def reading_order(steps: Sequence[Step], goals: Sequence[Step]) -> list[tuple[Step, Stage]]:
+def reading_order(steps: Sequence[Step], goals: Mapping[Step, str]) -> list[tuple[Step, Stage]]:
     """Each step, given in the order of planning, with the stage to print it under.
 
     Derived givens come first. A step that only a what-if uses is printed in that what-if, though
-    the main run made it. The unknowns of a set of equations are read first to last.
+    the main run made it; `goals` has the run that each asked step is read from. The unknowns of a
+    set of equations are read first to last.
     """
     places: dict[Step, tuple[int, int]] = {}
     stages = {step: step.stage for step in steps}
@@ -29,13 +30,14 @@ def reading_order(steps: Sequence[Step], goals: Sequence[Step]) -> list[tuple[St
             places[step] = (-1, step.key)
         elif step.kind == "solved":
             places[step] = (opening[step.stage], -step.key)
-        elif (
-            not (step.stage.run or step in goals)
-            and users[step]
-            and all(stages[u].run for u in users[step])
-        ):
+        elif step.stage.run or goals.get(step) == "" or not all(stages[u].run for u in users[step]):
+            continue
+        elif users[step]:
             first = min(users[step], key=places.__getitem__)
             stages[step] = step.stage._replace(run=stages[first].run)
             start = opening[first.stage] if first.stage.run else places[first][0]
             places[step] = (start, step.key - steps[-1].key - 1)
+        elif step in goals:
+            stages[step] = step.stage._replace(run=goals[step])
+            places[step] = (steps[-1].key + 1, step.key)
     return [(step, stages[step]) for step in sorted(steps, key=places.__getitem__)]

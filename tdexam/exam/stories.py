@@ -14,9 +14,10 @@ from tdexam.notation.expressions import Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
 from tdexam.notation.phrases import Phrase
 from tdexam.notation.text import Span, Text, both, join, listed, prose, stated, variable
-from tdexam.paper import Block
+from tdexam.paper import Block, Table
 
 _MOST_INLINE = 4
+_ADDED = ("world", "episode", "unstated", "rules")
 # The settings that are stated in a sentence.
 _WORDED = ("method", *WORD_SETTINGS, "terminal", "sweeps", "episodes")
 _ABOUT = Span(" ≈ ", " \\approx ")
@@ -59,29 +60,30 @@ class Story:
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
         added = self.coverage.blocks
-        for piece in (*self.problem.story, *(each for each in added if each != "rules")):
+        unstated = ["unstated"] if self.coverage.unstated or not self.problem.story else []
+        for piece in (*self.problem.story, *sorted([*added, *unstated], key=_ADDED.index)):
             if isinstance(piece, Phrase):
                 blocks.append(self.fill(piece))
-                continue
-            if piece == "episode" and piece in added:
-                sampled = self.trace.runs.main.work.episodes
-                blocks.append(self.words.text("stated.episode" if sampled else "stated.model"))
-            blocks += self._block(piece)
-        if self.coverage.unstated or not self.problem.story:
-            blocks += self._unstated()
-        if "rules" in added:
-            blocks[-1] = tables.paragraph([blocks[-1], self._rules()])  # type: ignore[list-item]
+            elif piece == "rules" and blocks and not isinstance(blocks[-1], Table):
+                blocks[-1] = tables.paragraph([blocks[-1], self._rules()])
+            else:
+                if piece == "episode" and piece in added:
+                    sampled = self.trace.runs.main.work.episodes
+                    blocks.append(self.words.text("stated.episode" if sampled else "stated.model"))
+                blocks += self._block(piece)
         return [block for block in blocks if block]
 
     def _block(self, name: str) -> Sequence[Block]:
         problem, work = self.problem, self.trace.runs.main.work
+        if name == "unstated":
+            return self._unstated()
         if name == "table":
             return self._tables(problem.givens[key].ref for key in tabled(problem))
         if name == "world" and problem.world:
             return tables.world_blocks(problem.world, not work.episodes, self.symbols, self.show)
         if name == "episode" and work.moves:
             return [tables.episode_table(work, self.symbols, self.show, self._reward)]
-        if name == "rules" and work.moves:
+        if name == "rules":
             return [self._rules()]
         column = "world" if name == "world" else "episode"
         message = f"{{{name}}} has nothing to print. Fill in the {column} column, or remove it."
@@ -102,17 +104,24 @@ class Story:
     def _rules(self) -> Text:
         """The method, and every convention that its answers depend on."""
         main = self.trace.runs.main
-        assert main.method
+        if not main.method:
+            message = "{rules} needs a method. Fill in the method column, or remove it."
+            raise TdexamError(message, self.problem.row.place("story"))
         sentences = []
         if not self._is_asked("method"):
             sentences += [self._setting("method"), self.words.text(f"rules.{self._rule()}")]
-        ordered = (
-            len(main.work.moves) > 1 and "alpha" in main.givens and METHODS[main.method].learns
-        )
+        work, method = main.work, METHODS[main.method]
+        if method.reads == "model" and any(move.to in work.terminal for move in work.moves):
+            sentences.append(self.words.text("rules.ending"))
+        ordered = len(work.moves) > 1 and "alpha" in main.givens and method.learns
+        worth_saying = {
+            "order": ordered and not main.method.endswith("(lambda)"),
+            "updates": ordered,
+        }
         for name in WORD_SETTINGS:
             if name in main.givens.shaping and not self._is_asked(name):
                 sentences.append(self._setting(name))
-            elif name in main.givens.defaults and (ordered or name not in ("order", "updates")):
+            elif name in main.givens.defaults and worth_saying.get(name, True):
                 sentences.append(self.words.text(f"settings.{name}.{main.givens.defaults[name]}"))
         return tables.paragraph(sentences)
 

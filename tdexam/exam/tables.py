@@ -135,7 +135,8 @@ def world_blocks(world: World, is_model: bool, symbols: Symbols, show: Show) -> 
         blocks.append(_grid(world, fill))
         sentences.append(words.text("worlds.grid"))
         sentences += [words.text("worlds.walls")] if world.walls else []
-        sentences += [words.text("worlds.exits")] if world.exits else []
+        sentences += [words.text("worlds.goals")] if world.terminal - world.pits else []
+        sentences += [words.text("worlds.pits")] if world.pits else []
     else:
         sentences.append(words.text(f"worlds.{world.kind}", states=", ".join(world.states)))
     if is_model:

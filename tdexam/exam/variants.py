@@ -20,6 +20,8 @@ from tdexam.notation.numbers import Fraction
 from tdexam.notation.phrases import Phrase
 from tdexam.paper import Answer
 
+_PATHS_KEPT = 48
+
 
 class Planted(NamedTuple):
     """A mistake made once, at this use of its kind of step."""
@@ -35,13 +37,15 @@ class _Parts(NamedTuple):
 
 
 def situation_of(problem: Problem, moves: tuple[Move, ...] = ()) -> Situation:
-    """The problem's one situation; or a new one, for a drawn episode."""
-
-    def situation() -> Situation:
-        place = problem.row.place("given")
-        return Situation(moves or problem.moves, problem.givens, problem.what_ifs, place)
-
-    return situation() if moves else problem.notes.keep("situation", situation)
+    """The problem's one situation, or that of a drawn episode. A small world's paths recur."""
+    kept = problem.notes.keep("situations", dict[tuple[Move, ...], Situation])
+    situation = kept.pop(moves, None) or Situation(
+        moves or problem.moves, problem.givens, problem.what_ifs, problem.row.place("given")
+    )
+    kept[moves] = situation
+    if len(kept) > _PATHS_KEPT:
+        del kept[next(iter(kept))]
+    return situation
 
 
 def printed(problem: Problem) -> list[Expr]:

@@ -4,7 +4,7 @@ All that does not depend on the numbers is laid out once for a plan, with holes 
 """
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
     Const,
     Expr,
+    Lazy,
     Op,
     Ref,
     Value,
@@ -78,22 +79,22 @@ def _format_string(marked: str) -> str:
 
 
 class Working:
-    """The working starts from `starts`: the steps whose values the question prints."""
+    """From `starts`, whose values the question prints, to `goals`, each with the run it is in."""
 
     def __init__(
         self,
         problem: Problem,
         runs: Runs,
         symbols: Symbols,
-        goals: Sequence[Expr],
+        goals: Mapping[Expr, str],
         checks: Sequence[Expr],
         starts: Container[Step],
         decimals: int,
     ) -> None:
         self._problem, self._runs, self._symbols, self._starts = problem, runs, symbols, starts
-        self._places = max(5, decimals + 2)
+        self.places = max(5, decimals + 2)
         self._asked = {goal for goal in goals if isinstance(goal, Step)}
-        visible = self._reached(goals, True)
+        visible = self._reached(list(goals), True)
         self._steps = self._reached([*visible, *checks], False)
         self._needed = needed_for(self._steps)
         self._steps = [step for step in self._steps if not self._is_alias(step)]
@@ -107,7 +108,9 @@ class Working:
             key=lambda step: (step.stage.run, step.kind, order.get(key_of(step), len(order))),
         )
         self.inputs = tuple(paper.Input(self._input_name(s), self._cells[s]) for s in inputs)
-        read = reading_order(visible, [step for goal in goals for step in steps_in(goal)])
+        read = reading_order(
+            visible, {s: run for goal, run in goals.items() for s in steps_in(goal)}
+        )
         self._rows = [self._row(step, stage) for step, stage in read if self._has_row(step)]
         self.checks = [self.formula(check) for check in checks]
 
@@ -156,7 +159,9 @@ class Working:
     def _row(self, step: Step, stage: Stage) -> _Row:
         symbols, line = self._symbols, self._symbols.step(step)
         filled = Span("", "")
-        if step.shows is not None:
+        # A choice between words says more as its result than as a nest of ifs.
+        is_choice = isinstance(step.shows, Lazy) and possible_words(self._problem, step)
+        if step.shows is not None and not is_choice:
             shows = symbols.translated(step.shows)
             formula = math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
             if step.kind == "answer":
@@ -183,7 +188,7 @@ class Working:
         for index, piece in enumerate(_HOLE.split(marked)):
             if index % 2:
                 cell, inside = divmod(int(piece), 2)
-                number = f"ROUND({{{cell}}},{self._places})"
+                number = f"ROUND({{{cell}}},{self.places})"
                 if possible_words(self._problem, self._steps[cell]):
                     pieces.append(f"{{{cell}}}")
                 else:
@@ -218,7 +223,7 @@ class Working:
     ) -> tuple[tuple[paper.Cell, ...], tuple[paper.Step, ...]]:
         """The cells and the steps, for one variant's values. `heading` words a stage."""
         work_out(self._needed, values)
-        said, places = self._symbols.said, self._places
+        said, places = self._symbols.said, self.places
         results = [v if type(v := values[step]) is Fraction else said(v) for step in self._steps]
         shown = [_shown(value, places) for value in results]
         texts = [form for each in shown for form in each[:2]]

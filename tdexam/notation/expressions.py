@@ -144,9 +144,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": numbers.sqrt,
     "ln": numbers.ln,
     "exp": numbers.exp,
-    # The engine's own: several values at once, and the best of (word, number) pairs.
-    "list": lambda *args: args,
     "argmax": _argmax,
+    # The engine's own: several values at once, and the first of a tie.
+    "list": lambda *args: args,
     "first_argmax": lambda *pairs: pairs[2 * pairs[1::2].index(max(pairs[1::2]))],
 }
 _BINARY = {"+", "-", "*", "/", "^", *COMPARISONS}

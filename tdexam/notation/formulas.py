@@ -68,7 +68,8 @@ def math(expr: Expr, leaf: Leaf, inside: bool = False) -> Span:
     if op in _SIGNS or op == "sum":
         sign = _SIGNS["+" if op == "sum" else op]
         least = binding if op in ("+", "sum") else binding + 1
-        spans = [operand(args[0], binding, inside)]
+        is_fraction = isinstance(args[0], Const) and "/" in value_span(args[0].constant).text
+        spans = [operand(args[0], binding, inside or (is_fraction and op == "*"))]
         spans += [operand(arg, least, op not in COMPARISONS) for arg in args[1:]]
         if op == "*" and _ENDS_IN_GREEK.search(spans[0].text):
             sign = Span("", " ") if _STARTS_A_SYMBOL.match(spans[1].text) else sign

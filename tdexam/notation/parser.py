@@ -13,6 +13,7 @@ from tdexam.notation.numbers import Fraction
 FUNCTIONS = {
     **dict.fromkeys(["abs", "sqrt", "ln", "exp"], (1, 1)),
     **dict.fromkeys(["min", "max", "sum", "mean"], (1, limits.LINE_CHARACTERS)),
+    "argmax": (4, limits.LINE_CHARACTERS),
     "round": (1, 2),
     "if": (3, 3),
 }
@@ -270,7 +271,13 @@ class _Parser:
         fewest, most = FUNCTIONS[name]
         if not fewest <= len(args) <= most:
             raise TdexamError(f"{name} cannot take {len(args)} arguments. Check its brackets.")
+        if name == "argmax" and (len(args) % 2 or not all(map(_is_word, args[::2]))):
+            raise TdexamError('argmax takes pairs. Write, say, argmax("left", a, "right", b).')
         return apply(name, args)
+
+
+def _is_word(expr: Expr) -> bool:
+    return isinstance(expr, Const) and isinstance(expr.constant, str)
 
 
 def _is_whole(expr: Expr) -> bool:

@@ -109,10 +109,13 @@ def word(name: str) -> Span:
 
 @lru_cache(maxsize=4096)
 def variable(name: str) -> Span:
-    """A given's name as a symbol: `gamma` is γ, `R1` is R₁, `step_cost` is two words."""
+    """A given's name as a symbol: `gamma` is γ, `R1` is R₁, `V_a` is Vₐ; `my_cost` is two words."""
     stem = name.rstrip("0123456789").rstrip("_")
     if stem != name and name[-1].isdigit() and (len(stem) == 1 or stem in _GREEK):
         return scripted(variable(stem), both(name[len(stem) :].lstrip("_")), SUB)
+    letter, _, below = name.partition("_")
+    if below.isalpha() and (len(letter) == 1 or letter in _GREEK):
+        return scripted(variable(letter), word(below), SUB)
     if name in _GREEK:
         return Span(_GREEK[name], "\\varepsilon " if name == "epsilon" else f"\\{name} ")
     return word(name.replace("_", " ").strip() or name)

@@ -23,7 +23,6 @@ _SYMBOL = TEXT.but(align="right", indent=1)
 _VALUE = questions.LABEL
 _WHY = NOTE.but(italic=True, indent=1, valign="top")
 _SLIP = TEXT.but(font_size=10)
-_SHOWN_DECIMALS = 5
 _BOX_PIXELS = 76
 _SECTION_HEIGHT = 26
 
@@ -68,10 +67,6 @@ def add_solution(page: Page, question: Question, templates: Templates) -> None:
             held = stored(value)
             addresses[index] = page.hide(Formula(formula, held) if formula else held)
     page.write_formulas(addresses)
-
-
-def _places(question: Question) -> int:
-    return max(_SHOWN_DECIMALS, *(part.decimals + 2 for part in question.parts))
 
 
 @lru_cache(maxsize=64)
@@ -127,7 +122,7 @@ def _add_steps(page: Page, question: Question, templates: Templates, addresses: 
     solution, column = question.solution, page.answer
     if not solution.steps:
         return
-    number = with_decimals(_VALUE, 1, _places(question))
+    number = with_decimals(_VALUE, 1, solution.places)
     why = prose(wording(templates, "labels", "why") + " ")
     page.keep_together(_add_section(page, wording(templates, "workbooks", "working")), 4)
     for step in solution.steps:
