@@ -29,7 +29,7 @@
 // Each piece sticks to the next, so a question stays on one page unless it is taller than that.
 #let ask(question) = {
   question-heading(question.heading, question.marks)
-  story(question, keep: true)
+  story(question.story, question.figures, keep: true)
   for part in question.parts { piece(answer-row(part), lines: part.lines, keep: true, spacing: 0.6em) }
   // The question moves to the next page for most of its room, but not for all of it.
   let room = question.room * line-of-working

@@ -6,7 +6,8 @@
   let weight = if label.bold { "bold" } else { "regular" }
   set text(size: label.size * pixel, fill: rgb(label.colour), weight: weight)
   for (words, drop, scale, italic) in label.runs {
-    text(size: scale * 1em, baseline: drop * pixel, style: if italic { "italic" } else { "normal" }, words)
+    let style = if italic { "italic" } else { "normal" }
+    text(size: scale * 1em, baseline: drop * pixel, style: style, words)
   }
 }
 

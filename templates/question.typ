@@ -66,8 +66,8 @@
   align(center, block(above: 0.7em, aside(data.notes.join(linebreak()))))
 }
 
-#let story(question, keep: false) = {
-  for each in question.story {
+#let story(blocks, figures, keep: false) = {
+  for each in blocks {
     let body = if each.kind == "text" {
       say(each.text)
     } else if each.kind == "grid" {
@@ -81,7 +81,7 @@
     }
     piece(body, lines: each.lines, keep: keep)
   }
-  for figure in question.figures { picture(figure, keep: keep) }
+  for figure in figures { picture(figure, keep: keep) }
 }
 
 #let prompt(part) = {
@@ -105,7 +105,7 @@
   let lines = (question.story + question.parts).map(each => each.lines).sum(default: 0)
   lines += question.figures.map(figure => figure.height / 25).sum(default: 0)
   piece(lines: lines, stroke: (left: 2.5pt + luma(190)), inset: (left: 1.2em, y: 0.4em), below: 1.3em, {
-    story(question)
+    story(question.story, question.figures)
     for part in question.parts {
       piece(lines: part.lines, spacing: 0.8em, inset: (left: 2.4em), {
         place(dx: -2.4em, bold(part.label))

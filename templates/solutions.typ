@@ -16,7 +16,7 @@
   question-heading([#question.heading#title], question.marks)
   restated(question)
   working(question, words)
-  answers(question, words)
-  checks(question, words)
-  wrong-answers(question, words)
+  answers(question.answers, words)
+  checks(question.checks, words)
+  wrong-answers(question.slips, words)
 }

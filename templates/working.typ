@@ -8,7 +8,7 @@
 
 #let remark(body, lines) = piece(lines: lines, inset: (left: 3em), above: 0.7em, aside(body))
 
-#let step(step, words) = {
+#let step(step, why) = {
   if step.heading.len() > 0 { subheading(say(step.heading)) }
   let explained = step.why.len() > 0
   piece(lines: step.lines, keep: explained, inset: (left: 3em), {
@@ -21,7 +21,7 @@
     [ ]
     say(step.result)
   })
-  if explained { remark([#slanted(words.why) #say(step.why)], step.lines) }
+  if explained { remark([#slanted(why) #say(step.why)], step.lines) }
 }
 
 #let working(question, words) = {
@@ -30,22 +30,22 @@
     par[#bold(words.forecast)#h(0.7em)#slanted(say(asked)) #say(answer)]
   }
   for note in question.notes { par(say(note)) }
-  for each in question.steps { step(each, words) }
+  for each in question.steps { step(each, words.why) }
   question.pictures.map(picture).join()
 }
 
-#let answers(question, words) = piece(lines: question.answers.len() / 2, stroke: 0.6pt, inset: 0.8em, {
+#let answers(parts, words) = piece(lines: parts.len() / 2, stroke: 0.6pt, inset: 0.8em, {
   bold(words.answers)
-  for part in question.answers [#h(1.2em, weak: true) #part.label~=~#bold(part.answer)]
+  for part in parts [#h(1.2em, weak: true) #part.label~=~#bold(part.answer)]
 })
 
-#let checks(question, words) = for check in question.checks {
+#let checks(checks, words) = for check in checks {
   par[#bold(words.verify)#h(0.7em)#say(check)~✓]
 }
 
-#let wrong-answers(question, words) = if question.slips.len() > 0 {
+#let wrong-answers(slips, words) = if slips.len() > 0 {
   subheading(words.wrong_answers)
-  for slip in question.slips {
+  for slip in slips {
     piece(lines: slip.lines, keep: true, inset: (left: 1.2em), spacing: 0.85em, {
       text(size: 0.9em, slip.replies)
     })
