@@ -141,7 +141,9 @@ def _offers(part: Part) -> dict[frozenset[str], str]:
     most = len(words) if part.kind == "words" else 1
     sizes = range(1, most + 1) if most <= _MOST_IN_A_LIST else ()
     sets = [each for size in sizes for each in combinations(words, size)]
-    return {frozenset(each): html.printed((Span(", ".join(each)),)) for each in sets}
+    offers = {frozenset(each): html.printed((Span(", ".join(each)),)) for each in sets}
+    # One list with no right option would make Moodle refuse the whole file.
+    return offers if part.answer in offers else {}
 
 
 def _choices(part: Part, offers: dict[frozenset[str], str], wrong: _Wrong) -> Iterator[str]:

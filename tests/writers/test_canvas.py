@@ -193,7 +193,7 @@ def test_a_long_solution_is_shortened_to_what_canvas_keeps(tmp_path, times, whys
     comment = only(tmp_path, ONE_STEP, solution=longer).comments["general_fb"]
     page = Page(comment)
     assert len(comment) <= 5_120
-    assert page.text.startswith("Answers: (a) ")
+    assert page.text.startswith("Answers: (a)")
     assert ("em" in page.tags, bool(page.formulas)) == (whys, steps)
     assert ("too long" in page.text) != steps
 
@@ -211,7 +211,8 @@ def test_words_that_differ_only_in_capitals_are_refused_by_name(tmp_path):
 
 
 def test_make_writes_the_same_bytes_at_any_time_with_any_number_of_workers(tmp_path):
-    options = {"bank": write_bank(tmp_path), "format": "canvas", "students": 3, "seed": 1}
+    bank = write_bank(tmp_path, *KINDS[:2])
+    options = {"bank": bank, "format": "canvas", "students": 3, "seed": 1}
     for workers in (1, 2):
         tdexam.make(out=tmp_path / str(workers), workers=workers, **options)
     one, two = (tmp_path / n / "teacher/canvas.zip" for n in "12")

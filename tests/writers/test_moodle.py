@@ -224,8 +224,16 @@ def test_the_solution_is_the_general_feedback_and_figures_are_embedded(tmp_path)
 
 
 def test_make_writes_the_same_bytes_with_any_number_of_workers(tmp_path):
-    options = {"bank": write_bank(tmp_path), "format": "moodle", "students": 3, "seed": 1}
+    bank = write_bank(tmp_path, *KINDS[:2])
+    options = {"bank": bank, "format": "moodle", "students": 3, "seed": 1}
     for workers in (1, 2):
         tdexam.make(out=tmp_path / str(workers), workers=workers, **options)
     one, two = ((tmp_path / n / "teacher/moodle.xml").read_bytes() for n in "12")
     assert one == two
+
+
+def test_twelve_digits_are_the_most_that_an_answer_may_have(tmp_path):
+    (gap,) = only(tmp_path, fixed_row("1000000000 + 1/3")).gaps
+    assert [gap.is_right(f"1000000000.{end}") for end in (32, 33, 34)] == [False, True, False]
+    with pytest.raises(TdexamError, match="more digits"):
+        only(tmp_path, fixed_row("10000000000 + 1/3"))

@@ -72,9 +72,16 @@ def _form(question: Question, templates: Templates) -> _Form:
             digits = pools.whole_digits(part.answer) + _BOX_DECIMALS
             if part.decimals <= _BOX_DECIMALS and digits <= pools.FLOAT_DIGITS:
                 return _number(question, part, part.answer, templates)
-        elif part.options and part.kind != "words" and len(part.answer) == 1:
+        elif len(part.answer) == 1 and part.answer <= _offered(part):
             return _choice(question, part, templates)
     return _blanks(question, templates)
+
+
+def _offered(part: Part) -> set[str]:
+    """What a multiple choice could offer. A set of words has to be typed."""
+    if part.kind == "choice":
+        return set(LETTERS[: len(part.options)])
+    return set(map(plain, part.options)) if part.kind == "word" else set()
 
 
 def _number(question: Question, part: Part, answer: Fraction, templates: Templates) -> _Form:

@@ -88,7 +88,7 @@ def asked(question: Question, fields: Sequence[Field], templates: Templates, fol
 
 
 def _label(question: Question, part: Part) -> str:
-    return f"<strong>({letter(part)})</strong> " if len(question.parts) > 1 else ""
+    return f"<strong>({letter(part)})</strong>&nbsp;" if len(question.parts) > 1 else ""
 
 
 def _fill_table(
