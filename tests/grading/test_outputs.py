@@ -58,14 +58,14 @@ def test_the_format_of_feedback_is_remembered(exam):
 def test_peoples_text_stays_text(tmp_path):
     roster = [{"id": "../0042", "name": "=1+1", "@group": "-2+3", "score": "-5"}]
     exam = Exam(tmp_path, fixed_step(), roster=write_sheet(tmp_path / "class.csv", roster))
-    exam.grade(exam.sheet(row("../0042", '=HYPERLINK("x")', "<b>|[a](b)", "3")))
+    exam.grade(exam.sheet(row("../0042", '=HYPERLINK("x")', "<b>|[a](b)", "<r>&</r>")))
     assert exam.rows() == [
         {"student": "../0042", "name": "'=1+1", "score": "", "out_of": "3", "status": "pending"}
         | {"id": "../0042", "'@group": "'-2+3", "score (roster)": "-5"}
     ]
     book = openpyxl.load_workbook(exam.gradebook)
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
-    assert exam.table("Replies")[0]["Reply"] == '=HYPERLINK("x")'
+    assert [each["Reply"] for each in exam.table("Replies")[::2]] == ['=HYPERLINK("x")', "<r>&</r>"]
     assert r"| &lt;b&gt;\|\[a\](b) |" in exam.feedback(exam.papers["../0042"]["file"])
 
 

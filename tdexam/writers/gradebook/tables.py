@@ -1,7 +1,15 @@
 """A sheet that holds one table, which can be sorted and filtered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from tdexam.notation.numbers import Fraction
 from tdexam.writers.workbooks.book import (
@@ -35,6 +43,25 @@ class Column(NamedTuple):
     style: Style = MIDDLE
 
 
+@contextmanager
+def open_long_book(path: Path, title: str) -> Iterator[Book]:
+    """Rows go to disk as they are written, so each sheet must be written from the top down.
+
+    Held in memory, the replies of 3,000 students would take 300 MB.
+    """
+    packed = BytesIO()
+    with TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
+        workbook = Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
+        # A fixed date makes the same gradebook the same bytes.
+        workbook.set_properties({"title": title, "created": datetime(2000, 1, 1, tzinfo=UTC)})
+        yield Book(workbook)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(packed.getvalue())
+
+
 def add_table(
     book: Book,
     name: str,
@@ -42,12 +69,14 @@ def add_table(
     columns: Sequence[Column],
     rows: Sequence[Sequence[Content]],
     page: str,
+    stamp: str = "",
 ) -> Worksheet:
     sheet, last = book.add_sheet(name), len(columns) - 1
     sheet.hide_gridlines(2)
     sheet.set_landscape()
     set_printing(sheet, page, name, "{page} / {pages}")
     book.write(sheet, 0, 0, name, HEADING)
+    book.write(sheet, 0, last, stamp, NOTE.but(align="right", text_wrap=False))
     sheet.set_row(0, 28)
     spanned = columns[:10]
     sheet.merge_range(1, 0, 1, len(spanned) - 1, "", book.format(NOTE))

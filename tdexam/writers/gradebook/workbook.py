@@ -1,7 +1,7 @@
 """gradebook.xlsx: the summary with its charts, the scores, and the class's statistics."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import mean, median, pstdev
 from typing import Any
@@ -19,6 +19,7 @@ from tdexam.writers.gradebook.tables import (
     Column,
     Content,
     add_table,
+    open_long_book,
 )
 from tdexam.writers.gradebook.worksheets import (
     AMBER,
@@ -33,14 +34,13 @@ from tdexam.writers.workbooks.book import (
     INK,
     PALE,
     Book,
-    open_book,
     set_printing,
 )
 
 _BANDS = 10
 _CHARTED = 8
 # With more full sheets a workbook would pass the limits on what can be read back.
-_LONG_SHEETS = 7
+_LONG_SHEETS = 6
 _DECIMAL = MIDDLE.but(num_format="0.00")
 _QUESTIONS = (
     "Over the students whose score is final. Facility is the mean share of the marks earned. "
@@ -57,7 +57,7 @@ def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
     """A very large class's replies run on into gradebook-2.xlsx."""
     review, *more = review_sheets(gradebook, page)
     long = [*file_sheets(gradebook, page), *more, *reply_sheets(gradebook, page)]
-    with open_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title) as book:
+    with open_long_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title) as book:
         _add_summary(book, gradebook, page)
         _add_scores(book, gradebook, page)
         review(book)
@@ -66,7 +66,7 @@ def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
         _add_questions(book, gradebook, page)
         _add_misconceptions(book, gradebook, page)
     for number, start in enumerate(range(_LONG_SHEETS, len(long), _LONG_SHEETS), 2):
-        with open_book(folder / f"{GRADEBOOK}-{number}.xlsx", gradebook.title) as book:
+        with open_long_book(folder / f"{GRADEBOOK}-{number}.xlsx", gradebook.title) as book:
             for add in long[start : start + _LONG_SHEETS]:
                 add(book)
 
@@ -116,22 +116,28 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
             book.write(sheet, row, 0, name, LEFT)
             sheet.write(row, 1, value, book.format(style))
         row += 1
-    scores = _chart(book, "column", "Students by score", ("Summary", row - _BANDS, row - 1))
+    scores = _chart(book, "column", "Students by score", ("Summary", row - _BANDS), bands)
     sheet.insert_chart(2, 3, scores, {"description": "The students in each band of scores"})
-    if charted := min(len(gradebook.misconceptions), _CHARTED):
-        rows = ("Misconceptions", FIRST_ROW, FIRST_ROW + charted - 1)
-        mistakes = _chart(book, "bar", "Students with each of the commonest misconceptions", rows)
+    if common := {each.id: each.students for each in gradebook.misconceptions[:_CHARTED]}:
+        title = "Students with each of the commonest misconceptions"
+        mistakes = _chart(book, "bar", title, ("Misconceptions", FIRST_ROW), common)
         sheet.insert_chart(17, 3, mistakes, {"description": "The students who made each mistake"})
 
 
-def _chart(book: Book, kind: str, title: str, rows: tuple[str, int, int]) -> Any:
+def _chart(
+    book: Book, kind: str, title: str, top: tuple[str, int], counts: Mapping[str, int]
+) -> Any:
     """Of the numbers of students in a sheet's second column, named by its first."""
-    chart, (name, first, last) = book.workbook.add_chart({"type": kind}), rows
+    chart, (name, first) = book.workbook.add_chart({"type": kind}), top
+    last = first + len(counts) - 1
     chart.add_series(
         {
             "name": "Students",
             "categories": [name, first, 0, last, 0],
             "values": [name, first, 1, last, 1],
+            # For viewers that draw a chart without reading its cells.
+            "categories_data": list(counts),
+            "values_data": list(counts.values()),
             "fill": {"color": INK if kind == "column" else AMBER},
             "gap": 45,
             "data_labels": {"value": True, "num_format": "0;;", "font": {"color": GREY}},

@@ -17,7 +17,7 @@ from tdexam.writers.gradebook.tables import (
     Content,
     add_table,
 )
-from tdexam.writers.workbooks.book import EDITABLE, GREEN, NOTE, RED, TYPED, Book, Worksheet
+from tdexam.writers.workbooks.book import EDITABLE, GREEN, RED, TYPED, Book, Worksheet
 
 AMBER = "#9A5B00"
 VERDICTS = {
@@ -124,9 +124,7 @@ def _split(
 ) -> Iterator[AddSheet]:
     def add(title: str, start: int, book: Book) -> None:
         some = rows[start : start + _ROWS]
-        sheet = add_table(book, title, note, columns, some, page)
-        stamp = NOTE.but(align="right", text_wrap=False)
-        book.write(sheet, 0, len(columns) - 1, REVISION.format(revision), stamp)
+        sheet = add_table(book, title, note, columns, some, page, REVISION.format(revision))
         if some:
             _guide(book, sheet, [column.title for column in columns], FIRST_ROW + len(some) - 1)
 
