@@ -55,7 +55,8 @@ def large_bank(folder: Path) -> None:
     for number in range(1000):
         path = [*(f"s{number}{letter}" for letter in "abc"[: draw.randint(1, 3)]), "end"]
         lines = [f"{a} -> {b}; reward R + {draw.randint(0, 9)}" for a, b in pairwise(path)]
-        given = f"alpha one of 0.1; 0.5\ngamma one of 0.5; 0.8\nR from 1 to {number + 9}\nV(*) from 1 to 20"
+        given = "alpha one of 0.1; 0.5\ngamma one of 0.5; 0.8\nV(*) from 1 to 20\n"
+        given += f"R from 1 to {number + 9}"
         story = f"Story {number}, with {{alpha=}} and $\\gamma = {{gamma}}$. {{table}} {{episode}}"
         sheet.append(
             [f"p{number}", "TD(0)", given, "\n".join(lines), story, f"delta(1)\nfinal({path[0]})"]
@@ -76,6 +77,7 @@ def long_episode(folder: Path) -> None:
 
 def large_grid(folder: Path) -> None:
     """Value iteration, solved exactly."""
-    world = "grid 10 by 10\nwalls C3; D7; G4\ngoal J1; reward 10\npit J2; reward -10\nstep reward -1\nslip 0.2"
+    world = "grid 10 by 10\nwalls C3; D7; G4\nstep reward -1\nslip 0.2\n"
+    world += "goal J1; reward 10\npit J2; reward -10"
     row = {"id": "grid", "method": "value iteration", "given": "gamma = 0.9", "world": world}
     _write_csv(folder / "10-by-10.csv", [row | {"ask": "final(A10)\ngreedy(A10)"}])

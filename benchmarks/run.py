@@ -7,6 +7,7 @@ in turn with the baseline's. Memory is the peak of the resident sizes of all pro
 """
 
 import argparse
+import compileall
 import os
 import platform
 import shutil
@@ -101,9 +102,10 @@ def main() -> None:
     parser.add_argument("--only", default="", help="run the rows whose name has this text")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each row")
     args = parser.parse_args()
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n"
-    )
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    print(f"{machine}, Python {platform.python_version()}\n")
+    # pip does this when it installs; an editable install has it only if Python may write it.
+    compileall.compile_dir(Path(inputs.tdexam.__file__).parent, quiet=1)
     rows = [row for row in ROWS if args.only in f"{row.name}."]
     baseline = [sys.executable, str(args.baseline.resolve())]
     theirs: dict[int, list[float]] = {row.students: [] for row in rows}
@@ -121,9 +123,8 @@ def main() -> None:
     for row in rows:
         (seconds, _), base = min(ours[row.name]), min(theirs[row.students])
         peak = max(peak for _, peak in ours[row.name]) // 10**6 or ""
-        print(
-            f"| `{row.name}` | {seconds:.2f} | {row.students} | {base:.2f} | {seconds / base:.2f} | {peak} |"
-        )
+        times = f"{seconds:.2f} | {row.students} | {base:.2f} | {seconds / base:.2f}"
+        print(f"| `{row.name}` | {times} | {peak} |")
 
 
 if __name__ == "__main__":

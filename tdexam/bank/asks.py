@@ -36,8 +36,6 @@ def read_ask(line: str, place: Place, names: Names, decimals: int) -> Ask:
     expr = names.expression(quantity)
     if any("*" in ref.args for ref in refs(expr)) and not isinstance(expr, Ref):
         raise TdexamError("* asks for a table of one quantity. Write, say, final(*) by itself.")
-    if _is_condition(expr):
-        raise TdexamError('this is a condition. To ask it, write if(..., "yes", "no").')
     ask = Ask(expr, quantity, place, Fraction(1), decimals, prompt=prompt)
     for clause in filter(None, clauses):
         if (found := _MARKS.fullmatch(clause)) and (marks := Fraction(found[1].replace(",", "."))):

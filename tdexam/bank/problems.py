@@ -82,6 +82,10 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     if learning:
         givens.check_unused(found, {ref.key for expr in used for ref in refs(expr)}, faults)
     unknowns = _unknowns(asked, found, learning)
+    for trap in traps or ():
+        if asked_for := [ref.key for ref in unknowns if ref.key in trap.change.givens]:
+            message = f"the mistake {trap.id} sets {asked_for[0]}, which is asked for. Remove it."
+            faults.add(message, row.place("traps"))
     sampled = [*world.chances.values()] if world and walker else []
     sampled += [expr for draw in walker.rewards.values() for expr in draw.exprs] if walker else []
     draws = {} if faults.errors else givens.draw_order(found, sampled, faults)

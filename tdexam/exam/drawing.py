@@ -17,15 +17,25 @@ from tdexam.exam.variants import Variant
 _REPEATS = 200
 _MOST_LISTED = 200_000
 _PLANTINGS = 20
-_BLAMED_OVER = 500
+_BLAMED_OVER = 100
 # A heavy problem gets fewer redraws, so that a hopeless one is still refused in seconds.
-_STEPS_TRIED = 600_000
-_FEWEST_REDRAWS = 50
+_STEPS_TRIED = 300_000
+_FEWEST_REDRAWS = 150
 
 
 def identity(variant: Variant) -> tuple[Any, ...]:
     numbers = variant.scenario.numbers
     return (variant.episode, *[numbers[key] for key in variant.problem.drawn])
+
+
+def _effort(drawn: Variant | Objection) -> int:
+    """Roughly how many steps were worked out to judge a draw. Time would not be repeatable."""
+    if isinstance(drawn, Objection):
+        return 300
+    plan = drawn.trace.runs.plan
+    # One that met `require` went on to be reworked under each trap.
+    reworkings = 10 * (1 + len(drawn.problem.unknowns)) if "answers" in vars(drawn) else 1
+    return len(plan.steps) * reworkings * (10 if drawn.episode or plan.shaped_by else 1)
 
 
 class Deck:
@@ -95,30 +105,33 @@ class Deck:
             )
 
     def samples(self, pick: Pick) -> Iterator[Variant | Objection]:
-        """Fresh draws, up to the limit on redraws."""
+        """Fresh draws, until the limit on redraws, or the same effort spent on fewer."""
         effort = 0
         for count in range(1 if self.problem.is_fixed else limits.REDRAWS):
             drawn = sample(self.problem, pick)
             yield drawn
-            steps = len(drawn.trace.runs.plan.steps) if isinstance(drawn, Variant) else 300
-            replanned = isinstance(drawn, Variant) and (
-                drawn.episode or drawn.trace.runs.plan.shaped_by
-            )
-            effort += steps * (10 if replanned else 1)
+            effort += _effort(drawn)
             if effort > _STEPS_TRIED and count >= _FEWEST_REDRAWS:
                 return
 
     def _at_random(self, pick: Pick) -> Variant:
         repeats: list[Variant] = []
+        tried = 0
         for drawn in self.samples(pick):
+            tried += 1
             if variant := self.fair(drawn, pick):
                 if self._wear(identity(variant)) == (0, 0):
                     return variant
                 repeats.append(variant)
                 if len(repeats) >= _REPEATS // (10 if self.available else 1):
                     break
-        worth_listing = repeats or (space(self.problem) or _MOST_LISTED) <= limits.REDRAWS
-        if self._listable and worth_listing and self.list_all(_MOST_LISTED):
+        # With so few ways to draw, the tries may have missed a fair one only by bad luck.
+        is_small = (space(self.problem) or tried) <= tried
+        if (
+            self._listable
+            and (repeats or is_small)
+            and self.list_all(_MOST_LISTED if repeats else tried)
+        ):
             return self._from_list(pick)
         if repeats:
             return min(repeats, key=lambda variant: self._wear(identity(variant)))

@@ -84,6 +84,10 @@ def _unsound(variant: Variant) -> Objection | None:
             except TdexamError as error:
                 raise error.at(place) from None
     for ask, answer in zip(variant.asks, variant.answers, strict=True):
+        if isinstance(answer, frozenset) and isinstance(trace[ask.expr], bool):
+            raise TdexamError(
+                'this is a condition. To ask it, write if(..., "yes", "no").', ask.place
+            )
         if isinstance(answer, Fraction) and abs(answer) >= 10**limits.GIVEN_DIGITS:
             message = f"the answer has over {limits.GIVEN_DIGITS} digits. Use smaller numbers."
             raise TdexamError(message, ask.place)

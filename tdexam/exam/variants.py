@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem
 from tdexam.bank.statements import placeholder
+from tdexam.core.givens import RATES
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import Change, Move, Scenario, Situation
 from tdexam.core.steps import Step
@@ -169,7 +170,7 @@ class Variant:
         """
         changes, scenario, pins = (change,) if change else (), self.scenario, {}
         if change and self.problem.unknowns:
-            found = dict(self._mistaken_unknowns(change))
+            found = {r.key: self._mistaken_unknown(r.key, change) for r in self.problem.unknowns}
             scenario = Scenario(scenario.situation, {**scenario.numbers, **found})
         for ask, reply in zip(self.asks, replies, strict=False):
             if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
@@ -178,21 +179,25 @@ class Variant:
         trace = solve(scenario, changes, pins, decimals)
         return tuple(map(_as_answer, trace[self._parts.values]))
 
-    def _mistaken_unknowns(self, change: Change) -> Iterator[tuple[str, Value]]:
-        """The asked givens, as a student who makes this mistake would work back to them."""
-        for ref in self.problem.unknowns:
-            if not isinstance(self.scenario.numbers[ref.key], Fraction):
-                continue
-            for clue in self.clues(ref.key)[:1]:
+    def _mistaken_unknown(self, key: str, change: Change) -> Value:
+        """An asked given, as a student who makes this mistake would work back to it."""
+        truth = self.scenario.numbers[key]
+        clues = [clue for clue in self.clues(key) if isinstance(self.trace[clue], Fraction)]
 
-                def residuals(guess: Guess, clue: Expr = clue) -> list[Fraction]:
-                    return [self.with_values(guess, (change,))[clue] - self.trace[clue]]
+        def residuals(guess: Guess) -> list[Fraction]:
+            trace = self.with_values(guess, (change,))
+            return [trace[clue] - self.trace[clue] for clue in clues[:1]]
 
-                if any(residuals({})):
-                    found = find_roots([ref.key], residuals, exact=False)
-                    if found is None:
-                        raise TdexamError("no value fits.")
-                    yield from found.items()
+        if not any(residuals({})):
+            return truth
+        for word in self.problem.drawn[key].words if key in self.problem.drawn else ():
+            with suppress(TdexamError):
+                if not any(residuals({key: word})):
+                    return word
+        found = find_roots([key], residuals, exact=False) if isinstance(truth, Fraction) else None
+        if found is None or (key in RATES and not 0 <= found[key] <= 1):
+            raise TdexamError("no value fits.")
+        return found[key]
 
     def slips(self, mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, tuple[Answer, ...]]]:
         """The results of each mistake that changes some part's."""

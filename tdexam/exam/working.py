@@ -13,9 +13,10 @@ from tdexam import paper
 from tdexam.bank.model import Problem
 from tdexam.core.givens import RATES
 from tdexam.core.runs import Goal, Runs
+from tdexam.core.scenario import SETTINGS
 from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
 from tdexam.errors import TdexamError
-from tdexam.exam.coverage import key_of
+from tdexam.exam.coverage import key_of, mentions, wording_of
 from tdexam.exam.parts import possible_words
 from tdexam.exam.reading_order import reading_order
 from tdexam.exam.symbols import EQUALS, Symbols
@@ -166,7 +167,7 @@ class Working:
             formula = math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
             if step.kind == "answer":
                 line = formula
-            elif step.kind != "change" and not isinstance(shows, Const) and formula != line:
+            elif self._reads_in_symbols(step) and formula != line:
                 line = join(line, _ARROW if step.kind in _UPDATES else EQUALS, formula)
             if isinstance(shows, Op) and not (shows.op == "neg" and type(shows.args[0]) is Step):
                 filled = math(shows, self._hole)
@@ -174,6 +175,16 @@ class Working:
         text = plain((filled,))
         forms = (_format_string(text), tex, self._live(text))
         return _Row(self._cells[step], stage, (line,), *forms, self._whys(step))
+
+    def _reads_in_symbols(self, step: Step) -> bool:
+        """Not `V(pass) = −rest`, where the story printed a number and never the name `rest`."""
+        if step.kind == "change" or isinstance(step.shows, Const):
+            return False
+        if step.kind not in ("given", "reward") or step.stage.kind == "formula":
+            return True
+        wording = re.sub(r"\{[^{}=]*\}", "", wording_of(self._problem))
+        own = [each.symbol for each in step.inputs() if each.kind == "given"]
+        return all(s.args or s.name in SETTINGS or mentions(wording, s.name) for s in own)
 
     def _hole(self, leaf: Expr, inside: bool) -> Span:
         cell = self.cell(leaf)
