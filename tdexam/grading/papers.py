@@ -66,15 +66,17 @@ def score_of(lines: Iterable[Line]) -> Fraction | None:
 class Marker:
     def __init__(self, record: Record, needs: Needs) -> None:
         self._printer, self._needs, self._rulings = Printer(record), needs, rulings_of(record)
-        self._versions = record["versions"]
+        self._title, self._versions = record["title"], record["versions"]
         self._kept: dict[str, tuple[list[Variant], Paper]] = {}
 
     def _restored(self, issued: IssuedPaper) -> tuple[list[Variant], Paper]:
         """A hall's versions are worded once each. A student's own paper is never needed twice."""
         if issued["code"] in self._kept:
             return self._kept[issued["code"]]
-        paper = self._printer.papers(issued, [self._needs])[self._needs]
-        restored = self._printer.bank.variants(issued), paper
+        variants = self._printer.bank.variants(issued)
+        questions = (self._printer.question(v, n, self._needs) for n, v in enumerate(variants, 1))
+        who = (issued["student"], issued["name"], issued["code"], issued["file"])
+        restored = variants, Paper(*who, self._title, tuple(questions), self._versions)
         return self._kept.setdefault(issued["code"], restored) if self._versions else restored
 
     def mark(self, task: Task) -> tuple[Paper, list[tuple[Line, ...]]]:

@@ -29,6 +29,8 @@ _NUMBER = re.compile(
 _MIXED = re.compile(
     r"([-+]?) *(?:([0-9]+)[ _]+([0-9]+)/([0-9]+)|\(([0-9]+) \+ ([0-9]+)/([0-9]+)\))"
 )
+# Most replies, which are worth reading quickly. The group is set where a point may mark thousands.
+_USUAL = re.compile(r"-?(?:([1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?:\.[0-9]+)?)")
 _PLAIN = re.compile(r"([0-9]*)(?:[.,] ?([0-9]*))?")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?")
 _LETTER = re.compile(r"(?:\w{3,} )?[(\[]?([a-z])(?:[)\].:]+ *(.*))?")
@@ -40,7 +42,7 @@ class Unreadable(NamedTuple):
 
 def is_blank(text: str) -> bool:
     """A dash says that there is no reply."""
-    return not as_typed(text).strip(" -\n")
+    return not (text[-1:].isdigit() or as_typed(text).strip(" -\n"))
 
 
 def cell_fault(cell: Cell) -> Unreadable | None:
@@ -103,6 +105,9 @@ def readings(text: str) -> list[Fraction]:
     """Each number that the text could be, the likeliest first."""
     if len(text) > limits.REPLY_CHARACTERS:
         return []
+    if usual := _USUAL.fullmatch(text):
+        number = Fraction(text)
+        return [number, number * 1000] if usual[1] else [number]
     value = _last_value(_keyboard(text).lower())
     return _readings(value) or _readings(value.rstrip(".;"))
 

@@ -3,14 +3,17 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tdexam import limits
 from tdexam.errors import TdexamError
-from tdexam.exam.record import IssuedPaper, Record
 from tdexam.grading.returns import Opener, Return
 from tdexam.sheets import BLANK, Cell, Grid, Header, Sheet, header_key, read_bytes
 from tdexam.templates import Templates
+
+# A process that only reads files starts sooner without the engine.
+if TYPE_CHECKING:
+    from tdexam.exam.record import IssuedPaper, Record
 
 _CODE = re.compile("[A-Z]{4}-[A-Z]{4}")
 _LABEL = re.compile("[0-9]{1,3}[a-z]{1,2}")
@@ -47,11 +50,11 @@ class Issued(NamedTuple):
     replaced: bool
 
 
-def labels_of(paper: IssuedPaper) -> tuple[str, ...]:
+def labels_of(paper: "IssuedPaper") -> tuple[str, ...]:
     return tuple(part["label"] for question in paper["questions"] for part in question["parts"])
 
 
-def issued_by_code(record: Record) -> dict[str, Issued]:
+def issued_by_code(record: "Record") -> dict[str, Issued]:
     return {
         paper["code"]: Issued(paper["student"], labels_of(paper), replaced)
         for replaced, papers in ((True, record["replaced"]), (False, record["papers"]))
@@ -63,7 +66,7 @@ class Reader:
     """Turns each returned file into scripts. `students` are the ids that are known."""
 
     def __init__(
-        self, record: Record, students: Iterable[str], encoding: str | None = None
+        self, record: "Record", students: Iterable[str], encoding: str | None = None
     ) -> None:
         self._papers, self._versions = issued_by_code(record), record["versions"]
         self._students, self._encoding = set(students), encoding

@@ -1,6 +1,7 @@
 """The sentences of a student's feedback, which every format lays out in its own way."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
@@ -16,11 +17,16 @@ def score(words: Words, feedback: Feedback) -> Text:
 
 def earned(words: Words, marks: Sequence[Mark]) -> Text:
     """`2 / 3`, for one part or a whole question."""
+    out_of = sum((mark.out_of for mark in marks[1:]), marks[0].out_of)
     known = [mark.earned for mark in marks if mark.earned is not None]
-    out_of = show_marks(sum((mark.out_of for mark in marks), Fraction(0)))
-    if len(known) < len(marks):
-        return words.text("undecided", out_of=out_of)
-    return words.text("earned", earned=show_marks(sum(known, Fraction(0))), out_of=out_of)
+    return _share(words, sum(known[1:], known[0]) if len(known) == len(marks) else None, out_of)
+
+
+@lru_cache(maxsize=1024)
+def _share(words: Words, earned: Fraction | None, out_of: Fraction) -> Text:
+    if earned is None:
+        return words.text("undecided", out_of=show_marks(out_of))
+    return words.text("earned", earned=show_marks(earned), out_of=show_marks(out_of))
 
 
 def remarks(words: Words, mark: Mark) -> Iterator[tuple[Text, tuple[Text, ...]]]:
