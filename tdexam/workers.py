@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Callable, Iterable
 from itertools import islice
+from math import isqrt
 from typing import Any, TypeVar
 
 # Told how many items are done, and how many there are.
@@ -12,7 +13,7 @@ Progress = Callable[[int, int], None]
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 # Each process holds its own copy of the program, so more would pass the stated memory.
-_MOST = 8
+_MOST = 5
 # A worker whose parent was killed gives up after this many idle seconds.
 _PATIENCE = 10
 _job: Callable[[Any], Any]
@@ -53,7 +54,9 @@ def spread(
     `prepare` makes the job, once in each process, so it must pickle. `worth_a_worker` is how many
     items repay starting a process. `workers` counts this process, which takes its share.
     """
-    helpers = min(workers or min(cores(), count // worth_a_worker), count) - 1
+    # Each process costs memory, and saves less than the one before, so they grow with the root.
+    usual = min(cores(), 1 + isqrt(count // (2 * worth_a_worker)))
+    helpers = min(workers or usual, count) - 1
     done = 0
 
     def report(finished: int) -> None:

@@ -135,7 +135,8 @@ def take_decisions(record: Record, store: Store, grades: Path) -> list[Path]:
 
 
 def _job(record: Record, draft: Path, formats: Sequence[str]) -> Callable[[Entry], list[Line]]:
-    marker, output = Marker(record, Needs(figures="pdf" in formats)), output_for(record, draft)
+    needs = Needs(figures=True) if "pdf" in formats else Needs(slips="none")
+    marker, output = Marker(record, needs), output_for(record, draft)
     writers = {name: import_module(f"tdexam.writers.{_WRITERS[name]}") for name in formats}
 
     def mark(entry: Entry) -> list[Line]:

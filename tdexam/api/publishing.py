@@ -17,12 +17,12 @@ _WRITERS = {
     "xlsx": ("workbooks", Needs()),
     "md": ("markdown", Needs()),
     "pdf": ("pdf", Needs(figures=True)),
-    "html": ("page", Needs(figures=True, every_slip=True, spares=3, walkthrough=True)),
-    "anki": ("anki", Needs(figures=True)),
-    "moodle": ("moodle", Needs(figures=True, every_slip=True)),
+    "html": ("page", Needs(figures=True, slips="every", spares=3, walkthrough=True)),
+    "anki": ("anki", Needs(figures=True, slips="none")),
+    "moodle": ("moodle", Needs(figures=True, slips="every")),
     "canvas": ("canvas", Needs(figures=True)),
 }
-_PRACTICE_WORKBOOK = Needs(figures=True, every_slip=True)
+_PRACTICE_WORKBOOK = Needs(figures=True, slips="every")
 _QUESTIONS_WORTH_A_WORKER = 200
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from tdexam.exam.drawing import Deck
-from tdexam.exam.questions import question
+from tdexam.exam.questions import Slips, question
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record
 from tdexam.exam.symbols import Symbols
 from tdexam.exam.variants import Variant
@@ -17,7 +17,8 @@ class Needs(NamedTuple):
     """The costly extras that only some formats show."""
 
     figures: bool = False
-    every_slip: bool = False
+    # Whose wrong answers a solution lists.
+    slips: Slips = "traps"
     spares: int = 0
     walkthrough: bool = False
 
@@ -37,7 +38,7 @@ class Printer:
         """The paper with each set of extras, sharing the work that they have in common."""
         questions: dict[Needs, list[Question]] = {each: [] for each in needs}
         for number, variant in enumerate(self.bank.variants(issued), 1):
-            worded: dict[tuple[bool, bool], Question] = {}
+            worded: dict[tuple[bool, Slips], Question] = {}
             for each in needs:
                 if each[:2] not in worded:
                     worded[each[:2]] = self.question(variant, number, each)
@@ -61,7 +62,7 @@ class Printer:
         return self.question(variant, 0, Needs(figures=True))
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
-        worded = question(variant, number, self.symbols, needs.every_slip)
+        worded = question(variant, number, self.symbols, needs.slips)
         if not needs.figures:
             return worded
         from tdexam.exam.illustrations import illustrate

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
+from typing import Literal
 
 from tdexam.bank.model import Mistake
 from tdexam.core.steps import Stage
@@ -19,9 +20,11 @@ from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
 from tdexam.paper import LETTERS, Answer, Check, Part, Question, Slip, Solution
 
+Slips = Literal["none", "traps", "every"]
 
-def question(variant: Variant, number: int, symbols: Symbols, every_slip: bool = False) -> Question:
-    """The solution lists what the traps give; with `every_slip`, what any known mistake gives."""
+
+def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "traps") -> Question:
+    """A problem with no traps lists the wrong answers of every known mistake in their place."""
     problem, story = variant.problem, Story(variant, symbols)
     try:
         parts = tuple(prompts.parts(story, number))
@@ -30,8 +33,8 @@ def question(variant: Variant, number: int, symbols: Symbols, every_slip: bool =
             *asides.faulty_working(story),
             *prompts.fill_tables(story, number),
         )
-        mistakes = (not every_slip and traps_of(problem)) or variant.suspects
-        solution = _solution(story, parts, mistakes)
+        mistakes = (slips == "traps" and traps_of(problem)) or variant.suspects
+        solution = _solution(story, parts, () if slips == "none" else mistakes)
     except TdexamError as error:
         raise error.at(problem.row.place()) from None
     about = (problem.id, problem.title, problem.cell, problem.topic, _fingerprint(variant))
@@ -101,22 +104,23 @@ def _live_answer(story: Story, working: Working, index: int, part: Part) -> str:
 
 
 def _heading(story: Story, stage: Stage, before: Stage) -> Text:
-    words, say = story.words, story.symbols.say
-    heading: Text = ()
-    if (
-        stage.move
-        and len(story.trace.runs.main.work.moves) + len(story.trace.runs.main.work.episodes) > 2
-    ):
-        route = f"{say(stage.move.state)} → {say(stage.move.to)}"
-        heading = words.text(f"working.{stage.kind}", number=stage.number, route=route)
-    elif not stage.move and f"working.{stage.kind}" in words:
-        heading = words.text(f"working.{stage.kind}", number=stage.number)
+    words = story.words
+    heading = story.trace.runs.notes.keep((stage, words), lambda: _stage_name(story, stage))
     if stage.run in ("", before.run):
         return heading
     changes = prompts.commas(prompts.what_if(story, stage.run))
-    return words.text(
-        "working.what_if_at" if heading else "working.what_if", changes=changes, heading=heading
-    )
+    phrase = "working.what_if_at" if heading else "working.what_if"
+    return words.text(phrase, changes=changes, heading=heading)
+
+
+def _stage_name(story: Story, stage: Stage) -> Text:
+    work, say, phrase = story.trace.runs.main.work, story.symbols.say, f"working.{stage.kind}"
+    if not stage.move:
+        return story.words.text(phrase, number=stage.number) if phrase in story.words else ()
+    if len(work.moves) == len(work.episodes) == 1:
+        return ()
+    route = f"{say(stage.move.state)} → {say(stage.move.to)}"
+    return story.words.text(phrase, number=stage.number, route=route)
 
 
 def _slips(story: Story, mistakes: Sequence[Mistake]) -> tuple[Slip, ...]:
@@ -127,26 +131,29 @@ def _slips(story: Story, mistakes: Sequence[Mistake]) -> tuple[Slip, ...]:
         found = iter([(variant.planted.mistake, variant.rework(variant.planted.change))])
     alike: dict[tuple[Answer | None, ...], Slip] = {}
     for mistake, results in found:
-        replies: list[Answer | None] = []
-        written: list[Answer | None] = []
-        for index, (ask, result, answer) in enumerate(
-            zip(variant.asks, results, variant.answers, strict=True)
-        ):
-            reply = (
-                None
-                if is_right(result, answer, ask.decimals)
-                else prompts.as_issued(variant, index, result)
-            )
-            near = numbers.rounded(reply, ask.decimals) if isinstance(reply, Fraction) else reply
-            if isinstance(near, Fraction) and is_right(near, answer, ask.decimals):
-                reply = near = None
-            if isinstance(reply, frozenset) and index not in variant.options:
-                reply = frozenset(map(story.symbols.say, reply))
-            replies.append(reply)
-            written.append(near)
-        if any(reply is not None for reply in replies):
-            slip = alike.get(key := tuple(written), Slip((), (), tuple(replies)))
-            alike[key] = Slip(
-                (*slip.mistakes, mistake.id), (*slip.feedback, mistake.feedback), slip.replies
-            )
+        pairs = [_wrong_reply(story, index, result) for index, result in enumerate(results)]
+        replies, written = zip(*pairs, strict=True)
+        if written.count(None) < len(written):
+            ids, feedback, replies = alike.get(written, ((), (), replies))
+            alike[written] = Slip((*ids, mistake.id), (*feedback, mistake.feedback), replies)
     return tuple(alike.values())
+
+
+def _wrong_reply(story: Story, index: int, result: Answer) -> tuple[Answer | None, Answer | None]:
+    """A result as a reply, exactly and as it is written; None where it would earn the mark."""
+    variant = story.variant
+    answer = variant.answers[index]
+    if result == answer:
+        return None, None
+    decimals = variant.asks[index].decimals
+    written = result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
+    if is_right(result, answer, decimals) or (
+        written is not result and is_right(written, answer, decimals)
+    ):
+        return None, None
+    if index in variant.options:
+        letter = prompts.as_issued(variant, index, result)
+        return letter, letter
+    if isinstance(result, frozenset):
+        return frozenset(map(story.symbols.say, result)), written
+    return result, written

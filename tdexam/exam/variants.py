@@ -100,14 +100,14 @@ class Variant:
         self.options: dict[int, list[Answer]] = {}
         self.planted: Planted | None = None
 
-    @property
+    @cached_property
     def _parts(self) -> _Parts:
         parts: _Parts | TdexamError = self.trace.runs.notes["parts"]
         if isinstance(parts, TdexamError):
             raise parts
         return parts
 
-    @property
+    @cached_property
     def asks(self) -> tuple[Ask, ...]:
         """One for each part."""
         return self._parts.asked
@@ -172,7 +172,7 @@ class Variant:
         if change and self.problem.unknowns:
             found = {r.key: self._mistaken_unknown(r.key, change) for r in self.problem.unknowns}
             scenario = Scenario(scenario.situation, {**scenario.numbers, **found})
-        for ask, reply in zip(self.asks, replies, strict=False):
+        for ask, reply in zip(self.asks, replies, strict=False) if replies else ():
             if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
                 pins[ask.expr] = reply
         decimals = max(ask.decimals for ask in self.asks) if rounding else None
@@ -202,9 +202,12 @@ class Variant:
     def slips(self, mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, tuple[Answer, ...]]]:
         """The results of each mistake that changes some part's."""
         for mistake in mistakes:
-            with suppress(TdexamError):
-                if (results := self.rework(mistake.change)) != self.answers:
-                    yield mistake, results
+            try:
+                results = self.rework(mistake.change)
+            except TdexamError:
+                continue
+            if results != self.answers:
+                yield mistake, results
 
     @property
     def suspects(self) -> list[Mistake]:

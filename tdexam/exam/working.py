@@ -58,7 +58,7 @@ class _Row(NamedTuple):
     whys: list[tuple[Goal | None, Text]]
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=2048, typed=True)
 def _shown(value: Value, places: int) -> tuple[str, str, str | None, str | None, Text]:
     """A value bare and bracketed, in Unicode and in TeX, then as a step's result."""
     if not isinstance(value, Fraction):
@@ -102,6 +102,9 @@ class Working:
         self._cells = {step: index for index, step in enumerate(self._steps)}
         self._formulas = [
             "" if self._is_input(step) else self.formula(step.formula) for step in self._steps
+        ]
+        self._too_long = [
+            i for i, text in enumerate(self._formulas) if len(text) > _LONGEST_FORMULA
         ]
         order = {key: index for index, key in enumerate(problem.givens)}
         inputs = sorted(
@@ -199,7 +202,8 @@ class Working:
         for index, piece in enumerate(_HOLE.split(marked)):
             if index % 2:
                 cell, inside = divmod(int(piece), 2)
-                number = f"ROUND({{{cell}}},{self.places})"
+                is_short = self._is_short(self._steps[cell])
+                number = f"{{{cell}}}" if is_short else f"ROUND({{{cell}}},{self.places})"
                 if possible_words(self._problem, self._steps[cell]):
                     pieces.append(f"{{{cell}}}")
                 else:
@@ -209,6 +213,16 @@ class Working:
                 pieces += [_format_string(literal(piece[i : i + _LONGEST_STRING])) for i in starts]
         live = f'SUBSTITUTE({"&".join(pieces)},"-","−")'
         return live if marked and len(live) < _LONGEST_FORMULA else ""
+
+    def _is_short(self, step: Step) -> bool:
+        """Whether an input needs no ROUND in any variant. Each call is slow to write."""
+        draw = self._problem.drawn.get(step.formula.key) if step.is_input else None
+        return all(
+            isinstance(each, Const)
+            and isinstance(each.constant, Fraction)
+            and numbers.rounded(each.constant, 3) == each.constant
+            for each in (draw.exprs if draw else [step.formula])
+        )
 
     def _whys(self, step: Step) -> list[tuple[Goal | None, Text]]:
         """The Why rows that could apply, up to the first that always does."""
@@ -240,10 +254,9 @@ class Working:
         texts = [form for each in shown for form in each[:2]]
         texs = [form for each in shown for form in each[2:4]]
         has_tex = None not in texs
-        cells = tuple(
-            paper.Cell(value, formula if len(formula) < _LONGEST_FORMULA else literal(value))
-            for value, formula in zip(results, self._formulas, strict=True)
-        )
+        cells = list(map(paper.Cell, results, self._formulas))
+        for index in self._too_long:
+            cells[index] = paper.Cell(results[index], literal(results[index]))
         steps, stage, told = [], Stage(), set()
         for row in self._rows:
             filled: Text = ()
@@ -251,8 +264,8 @@ class Working:
                 tex = row.tex.format(*texs) if row.tex and has_tex else None
                 filled = (Span(row.text.format(*texts), tex),)
             why = _why(row.whys, values)
-            why = () if why in told else why
             if len(self._rows) > _SHORT:
+                why = () if why in told else why
                 told.add(why)
             title: Text = ()
             if row.stage != stage and (row.stage.kind or row.stage.run != stage.run):
@@ -260,7 +273,7 @@ class Working:
             steps.append(
                 paper.Step(title, row.symbols, filled, shown[row.cell][4], why, row.cell, row.live)
             )
-        return cells, tuple(steps)
+        return tuple(cells), tuple(steps)
 
 
 def _why(whys: Sequence[tuple[Goal | None, Text]], values: dict[Any, Any]) -> Text:
@@ -268,7 +281,8 @@ def _why(whys: Sequence[tuple[Goal | None, Text]], values: dict[Any, Any]) -> Te
         if goal is None:
             return text
         try:
-            work_out(goal.steps, values)
+            if goal.steps:
+                work_out(goal.steps, values)
             if goal.expr.value(values):
                 return text
         except (TdexamError, *ARITHMETIC_ERRORS):

@@ -40,7 +40,7 @@ def _ems(text: str) -> float:
     return sum([_EMS.get(c) or (1.05 if east_asian_width(c) in "WF" else 0.75) for c in text])
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def typeset(label: Text) -> tuple[str, float]:
     """A label's markup, and its estimated width in ems."""
     markup, ems, level = "", 0.0, 0
@@ -82,7 +82,7 @@ def digits(value: Fraction, decimals: int) -> tuple[str, bool]:
     return _digits(value.numerator, value.denominator, decimals)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _digits(top: int, bottom: int, decimals: int) -> tuple[str, bool]:
     value = Fraction(top, bottom)
     places = numbers.places(value)

@@ -27,7 +27,7 @@ def _converter() -> "LatexToMathML":
     return LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def mathml(tex: str) -> str:
     """A `<math>` element that is well-formed as XML and as HTML."""
     from math_core import LatexError
@@ -43,7 +43,7 @@ def mathml(tex: str) -> str:
     return markup.replace("&ApplyFunction;", "\u2061").replace("&nbsp;", "\u00a0")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def to_unicode(tex: str) -> str:
     try:
         text = _row(fromstring(mathml(tex)), tight=False)

@@ -129,7 +129,7 @@ def numeral(ascii_number: str) -> Span:
     return Span(numbers.typeset(ascii_number), tex)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def stated(number: Fraction) -> Span:
     """A number as a question states it: exactly, unless its digits run on."""
     if numbers.is_printable(number):

@@ -63,7 +63,7 @@ def fixed_row(*answers, decimals=2):
 @cache
 def sample_papers(bank):
     """Two papers of every problem in a bundled bank, or of every kind of question."""
-    needs = Needs(figures=True, every_slip=True)
+    needs = Needs(figures=True, slips="every")
     if bank == "kinds":
         return papers(*KINDS, TIE, FREE_WORD, UNLISTED_WORD, needs=needs, students=2)
     if bank == "choices":

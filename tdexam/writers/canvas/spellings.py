@@ -12,7 +12,7 @@ _FINER = 4
 _PADDED_TO = 4
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def number_spellings(answer: Fraction, decimals: int) -> tuple[str, ...]:
     """The key comes first. tdexam's own grader would mark every one of these right."""
     usual = [text for near in _neighbours(answer, decimals, decimals) for text in _trimmed(near)]

@@ -23,7 +23,7 @@ def with_mathml(span: Span) -> str:
     return escape(span.text) if span.tex is None else mathml(span.tex)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def with_mathjax(span: Span) -> str:
     """Prose that looks like a platform's markup is split by a tag, so that it is passed by."""
     if span.tex is None:

@@ -23,7 +23,7 @@ class Field(NamedTuple):
     box: str = ""
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def printed(text: Text) -> str:
     return inline(text, with_mathjax)
 

@@ -41,7 +41,7 @@ _LOOSE_UNDERSCORE = re.compile(r"_(?<![a-zA-Z0-9]_)")
 _WALL = "███"
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def markdown(text: Text) -> str:
     """One line, which is safe at the start of a line, in bold and in a table's cell."""
     line, words, spans = "", "", _merged(text)

@@ -22,7 +22,7 @@ _PRIMED = re.compile(r"<msup>(<mi>[^<]*</mi>)<mo[^>]*>([′″]+)</mo></msup>")
 _LAST_FORMULA = re.compile(r"(<math>(?:(?!<math>).)*?</math>[.,;:?)]+)")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def inline(text: Text) -> Markup:
     return Markup(_glued(html.inline(text, _span)))
 
@@ -43,7 +43,7 @@ def _glued(markup: str) -> str:
     return _LAST_FORMULA.sub(r'<span class="whole">\1</span>', markup)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _span(span: Span) -> str:
     if span.tex is None:
         return html.with_mathml(span)
@@ -65,7 +65,7 @@ def _pieces(tex: str) -> list[str]:
     return [*pieces, tex[start:]]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _formula(tex: str) -> str:
     """The style sheet slants letters itself: math italics and 𝔼 are in math fonts alone."""
     markup = _NAME.sub(r'<mi mathvariant="normal">\1</mi>', mathml(tex))

@@ -24,8 +24,9 @@ def feedback_data(feedback: Feedback, output: Output) -> Data:
     ]
     return content.document(paper, questions) | {
         "title": tidy(words("title", title=paper.title)),
-        "name": tidy(feedback.name),
-        "student": tidy(feedback.student),
+        # On a version, the name is as the student typed it.
+        "name": _printable(tidy(feedback.name)) if paper.version else tidy(feedback.name),
+        "student": _printable(tidy(feedback.student)),
         "score": plain(score(words, feedback)),
         "grading": {key: words(key) for key in ("reply", "right", "verdict", "working")},
     }

@@ -1,12 +1,14 @@
 """What every workbook shares: opening it, styles, text that stays text, and room for text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from io import BytesIO
+from itertools import accumulate
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -32,6 +34,7 @@ PAPER_SIZES = {"a4": 9, "letter": 1}
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
 _LARGEST = 10**307
 _USUAL_SIZE = 11
+_SPACE = 3
 _SCRIPTS = {"": 0, SUP: 1, SUB: 2}
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
@@ -148,7 +151,7 @@ def set_printing(sheet: Worksheet, page: str, left: str = "", right: str = "") -
     sheet.set_footer(f"&L&9 {left}"[:150].rstrip("&") + f"&R&9 {right}", {"margin": 0.4})
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2048)
 def _pixels(word: str) -> int:
     wide = 0 if word.isascii() else sum(east_asian_width(letter) in "WF" for letter in word)
     return int(xl_pixel_width(word)) + 8 * wide
@@ -170,6 +173,24 @@ def width(text: str, style: Style = TEXT) -> int:
     return ceil(max(map(_pixels, text.split("\n"))) * _scale(style)) + _margins(style) + 1
 
 
+@lru_cache(maxsize=2048)
+def _advance(word: str) -> int:
+    return _pixels(word) + _SPACE
+
+
+def _lines(paragraph: str, room: float) -> int:
+    ends = list(accumulate(map(_advance, paragraph.split(" "))))
+    lines, start, room = 1, 0.0, room + _SPACE
+    while ends[-1] - start > room:
+        fitting = bisect_right(ends, start + room)
+        # A word that is wider than the line is broken where the line ends.
+        start = (
+            ends[fitting - 1] if fitting and ends[fitting - 1] > start else start + room - _SPACE
+        )
+        lines += 1
+    return lines
+
+
 def height(text: str, pixels: int, style: Style = TEXT) -> float:
     """The points of a row that holds the text, wrapped in a cell this wide.
 
@@ -178,13 +199,6 @@ def height(text: str, pixels: int, style: Style = TEXT) -> float:
     if not style.properties.get("text_wrap"):
         return 0
     room = max(8, (pixels - _margins(style)) / _scale(style))
-    lines = 0
-    for paragraph in text.split("\n"):
-        lines, used = lines + 1, -3.0
-        for size in map(_pixels, paragraph.split(" ")):
-            used += size + 3
-            if used > room:
-                extra, rest = divmod(size, room)
-                lines, used = lines + int(extra) + (used > size), rest
+    lines = sum([_lines(paragraph, room) for paragraph in text.split("\n")])
     size = style.properties.get("font_size", _USUAL_SIZE)
     return float(ceil(lines * size * 1.34) + 3)

@@ -244,12 +244,12 @@ class Page:
                 yield row
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def address(row: int, column: int) -> str:
     return str(xl_rowcol_to_cell(row, column))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _fitted(text: Text | str | float, pixels: int, style: Style) -> tuple[str, Style | None, float]:
     """The text as a string unless it needs rich runs; a style for it to flow in; and its height.
 

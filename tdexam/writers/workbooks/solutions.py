@@ -1,6 +1,7 @@
 """The answer workbook: worked solutions whose steps and answers are formulas over the inputs."""
 
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from tdexam.notation.formulas import literal
@@ -23,6 +24,7 @@ _SYMBOL = TEXT.but(align="right", indent=1)
 _VALUE = questions.LABEL
 _WHY = NOTE.but(italic=True, indent=1, valign="top")
 _SLIP = TEXT.but(font_size=10)
+_SLIPS_IN_A_CELL = 8
 _BOX_PIXELS = 76
 _SECTION_HEIGHT = 26
 
@@ -177,7 +179,12 @@ def _add_slips(page: Page, question: Question, templates: Templates) -> None:
     if not question.solution.slips:
         return
     first = _add_section(page, wording(templates, "labels", "wrong_answers"))
-    for slip in question.solution.slips:
-        replies = Span(f"{CROSS}  {question.wrong_replies(slip)}  —  ")
-        page.add((1, page.marks, (replies, *either(slip.feedback, templates)), _SLIP), padding=2)
+    # They share cells, since a merged row is slow to write.
+    lines = [
+        (Span(f"\n{CROSS}  {question.wrong_replies(slip)}  —  "), *either(slip.feedback, templates))
+        for slip in question.solution.slips
+    ]
+    for start in range(0, len(lines), _SLIPS_IN_A_CELL):
+        opening, *rest = chain(*lines[start : start + _SLIPS_IN_A_CELL])
+        page.add((1, page.marks, (Span(opening.text[1:]), *rest), _SLIP), padding=4)
     page.keep_together(first)
