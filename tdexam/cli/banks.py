@@ -41,9 +41,9 @@ def list_(as_json: bool, **given: Any) -> None:
 @click.argument("problem", metavar="ID")
 @options.bank
 @click.option("--example", is_flag=True, help="Use the row's example, rather than a draw.")
-@click.option("--solution/--no-solution", default=True, help="Leave the solution out.")
+@click.option("--no-solution", is_flag=True, help="Print only what a student sees.")
 @options.together(options.seed, options.templates, options.encoding)
-def show(**given: Any) -> None:
+def show(no_solution: bool, **given: Any) -> None:
     """Print one variant of a problem, and its worked solution.
 
     \b
@@ -51,7 +51,7 @@ def show(**given: Any) -> None:
       tdexam show order --example
       tdexam show hw1 --bank homework.csv
     """
-    click.echo(tdexam.show(**given))
+    click.echo(tdexam.show(solution=not no_solution, **given))
 
 
 def _health(each: "Health") -> list[str]:

@@ -58,6 +58,7 @@ MODEL = {"method": "expected TD error", "ask": "mean_delta"}
         ({"ask": "finl(A)"}, 'Did you mean "final"'),
         ({"ask": "slow.final(A)"}, 'unknown what-if "slow"'),
         ({"ask": "final(A); 2 points"}, 'cannot read "2 points"'),
+        ({"ask": 'if(R > 99, "big", R < 2)'}, "this is a condition"),
         ({"ask": "alpha"}, "nothing in the story lets a student find it"),
         ({"story": "It becomes {new(1)}."}, r"\(story\): the question prints new\(1\)"),
         ({"story": "Line one.\nUse $\\gama$."}, r"\(story\), line 2: cannot read the LaTeX"),

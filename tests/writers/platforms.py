@@ -44,10 +44,6 @@ FREE_WORD = {
     "story": "Take {x=}.",
     "ask": 'if(x > 0, "=a*b} <c> &", "=a*b} <c> &") ::: Which word?',
 }
-UNLISTED_WORD = FREE_WORD | {
-    "id": "unlisted",
-    "ask": 'if(x > 0, x < 2, if(x < 0, "c", "d")) ::: Which?',
-}
 
 
 def fixed_row(*answers, decimals=2):
@@ -65,7 +61,7 @@ def sample_papers(bank):
     """Two papers of every problem in a bundled bank, or of every kind of question."""
     needs = Needs(figures=True, slips="every")
     if bank == "kinds":
-        return papers(*KINDS, TIE, FREE_WORD, UNLISTED_WORD, needs=needs, students=2)
+        return papers(*KINDS, TIE, FREE_WORD, needs=needs, students=2)
     if bank == "choices":
         return papers(*KINDS, needs=needs, students=2, multiple_choice=True)
     return papers(bank=bank, needs=needs, students=2)
