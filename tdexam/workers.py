@@ -1,8 +1,10 @@
 """Spreads work over the cores. Results keep their order, whatever the number of workers."""
 
+import atexit
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable
 from itertools import islice
 from math import isqrt
@@ -16,6 +18,7 @@ _Result = TypeVar("_Result")
 _MOST = 5
 # A worker whose parent was killed gives up after this many idle seconds.
 _PATIENCE = 10
+_TURN_SECONDS = 0.0002
 _job: Callable[[Any], Any]
 
 
@@ -27,6 +30,7 @@ def cores() -> int:
 def collect_rarely() -> None:
     """For a process of our own: at its usual pace the cycle collector takes a fifth of a run."""
     gc.set_threshold(20_000, 20, 100)
+    atexit.register(gc.freeze)  # Spares the last collection, which would only delay the exit.
 
 
 def _start(prepare: Callable[[], Callable[[Any], Any]]) -> None:
@@ -76,8 +80,11 @@ def spread(
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(helpers, timeout=_PATIENCE, initializer=_start, initargs=(prepare,))
+    # The pool's threads must not wait long for this one, which is busy, or the workers stand idle.
+    usual_turn = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN_SECONDS)
     try:
-        pending, size = iter(items), max(1, min(worth_a_worker // 8, count // (8 * helpers)))
+        pending, size = iter(items), max(1, min(worth_a_worker // 4, count // (16 * helpers)))
         chunks = [(pool.submit(_work, c), c) for c in iter(lambda: list(islice(pending, size)), [])]
         job, own, front = prepare(), [], 0
         while chunks[front:] and chunks[-1][0].cancel():
@@ -91,4 +98,6 @@ def spread(
         parts = [*(future.result() for future, _ in chunks), *reversed(own)]
         return [result for part in parts for result in part]
     finally:
-        pool.shutdown(kill_workers=done < count)
+        sys.setswitchinterval(usual_turn)
+        # Idle workers end in their own time. Busy ones must be gone before their files are.
+        pool.shutdown(wait=done < count, kill_workers=done < count)

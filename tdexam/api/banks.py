@@ -120,6 +120,8 @@ def _checker(rows: Rows, draws: int) -> Callable[[str], Health | str]:
             return checking.health(bank.problem(name), draws, symbols)
         except TdexamError as error:
             return str(error.at(bank.row(name).place()))
+        finally:
+            bank.forget(name)
 
     return check_one
 

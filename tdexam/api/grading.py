@@ -135,7 +135,7 @@ def take_decisions(record: Record, store: Store, grades: Path) -> list[Path]:
 
 
 def _job(record: Record, draft: Path, formats: Sequence[str]) -> Callable[[Entry], list[Line]]:
-    needs = Needs(figures=True) if "pdf" in formats else Needs(slips="none")
+    needs = Needs(figures=2) if "pdf" in formats else Needs(slips="none")
     marker, output = Marker(record, needs), output_for(record, draft)
     writers = {name: import_module(f"tdexam.writers.{_WRITERS[name]}") for name in formats}
 

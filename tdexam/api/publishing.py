@@ -16,14 +16,15 @@ from tdexam.writers import Output
 _WRITERS = {
     "xlsx": ("workbooks", Needs()),
     "md": ("markdown", Needs()),
-    "pdf": ("pdf", Needs(figures=True)),
-    "html": ("page", Needs(figures=True, slips="every", spares=3, walkthrough=True)),
-    "anki": ("anki", Needs(figures=True, slips="none")),
-    "moodle": ("moodle", Needs(figures=True, slips="every")),
-    "canvas": ("canvas", Needs(figures=True)),
+    "pdf": ("pdf", Needs(figures=2)),
+    "html": ("page", Needs(figures=2, slips="every", spares=3, walkthrough=True)),
+    "anki": ("anki", Needs(figures=2, slips="none")),
+    # One file holds the whole class's variants, and has to pass a platform's limit on uploads.
+    "moodle": ("moodle", Needs(figures=1)),
+    "canvas": ("canvas", Needs(figures=1)),
 }
-_PRACTICE_WORKBOOK = Needs(figures=True, slips="every")
-_QUESTIONS_WORTH_A_WORKER = 200
+_PRACTICE_WORKBOOK = Needs(figures=2, slips="every")
+_LINES_WORTH_A_WORKER = 400
 
 
 def _writer(name: str) -> Any:
@@ -50,6 +51,14 @@ def _job(
     return write
 
 
+def _lines(record: Record) -> int:
+    """A rough measure of one paper's work: its questions, and the lines of their episodes."""
+    episodes = {
+        row["cells"]["id"]: row["cells"].get("episode", "") for row in record["bank"]["Problems"]
+    }
+    return 1 + sum(2 + episodes.get(name, "").count("\n") for name in record["problems"])
+
+
 def output_for(record: Record, folder: Path, alone: bool = False) -> Output:
     printer = Printer(record)
     practice = record["kind"] == "practice"
@@ -67,7 +76,7 @@ def publish(
     progress: Progress | None = None,
 ) -> None:
     prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output)
-    worth = max(1, _QUESTIONS_WORTH_A_WORKER // max(1, len(record["problems"])))
+    worth = max(1, _LINES_WORTH_A_WORKER // _lines(record))
     pieces = spread(
         prepare, papers, count, worth_a_worker=worth, workers=workers, progress=progress
     )

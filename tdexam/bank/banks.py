@@ -92,6 +92,10 @@ class Bank:
             self._problems[name] = problem
         return self._problems[name]
 
+    def forget(self, name: str) -> None:
+        """Free a problem and its plans."""
+        self._problems.pop(name, None)
+
     def card(self, row: Row) -> Card:
         sides = []
         for side in ("front", "back"):

@@ -79,11 +79,21 @@ class Stage(NamedTuple):
 class Step(Expr):
     """One named value, with its formula over earlier steps. Its key is its place in the plan."""
 
-    __slots__ = ("formula", "kind", "names", "place", "shows", "stage", "symbol", "uses")
+    __slots__ = (
+        "computes",
+        "formula",
+        "kind",
+        "names",
+        "place",
+        "shows",
+        "stage",
+        "symbol",
+        "uses",
+    )
 
     def __init__(self, index: int, kind: str, symbol: Symbol, formula: Expr, stage: Stage) -> None:
         self.key, self.kind, self.symbol, self.formula = index, kind, symbol, formula
-        self.stage = stage
+        self.stage, self.computes = stage, isinstance(formula, Op)
         # The equation to print, where that is not the formula that computes the value.
         self.shows: Expr | None = formula
         self.names: Mapping[str, Any] = {}
@@ -126,7 +136,7 @@ def work_out(steps: Iterable[Step], values: dict[Any, Any], decimals: int | None
         for step in steps:
             if step not in values:
                 value = step.formula.value(values)
-                if type(value) is Fraction and isinstance(step.formula, Op):
+                if step.computes and type(value) is Fraction:
                     numbers.bounded(value)
                     if decimals is not None and _is_written_down(step):
                         value = numbers.rounded(value, decimals)

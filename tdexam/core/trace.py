@@ -24,9 +24,11 @@ class Trace:
 
     def __getitem__(self, quantity: Expr | str) -> Any:
         """The value of a quantity or any expression, such as `trace["final(A)"]`."""
-        goal = self.runs.goal(parse(quantity) if isinstance(quantity, str) else quantity)
-        work_out(goal.steps, self.values, self._decimals)
-        return evaluate(goal.expr, self.values)
+        expr, steps = self.runs.goal(parse(quantity) if isinstance(quantity, str) else quantity)
+        if expr in self.values:
+            return self.values[expr]
+        work_out(steps, self.values, self._decimals)
+        return evaluate(expr, self.values)
 
     @property
     def steps(self) -> list[Step]:

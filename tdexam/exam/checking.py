@@ -64,6 +64,7 @@ def vet(bank: Bank) -> None:
         with bank.faults.at(row.place()):
             _solve_once(bank.problem(row.get("id")))
             sound.append(row.get("id"))
+        bank.forget(row.get("id"))
     if bank.faults.errors and len(sound) <= _DEALT_FOR_FAULTS:
         try_out(bank, sound, bank.faults)
 

@@ -16,7 +16,8 @@ from tdexam.templates import Templates
 class Needs(NamedTuple):
     """The costly extras that only some formats show."""
 
-    figures: bool = False
+    # The most figures in a solution. With none, the question has none either.
+    figures: int = 0
     # Whose wrong answers a solution lists.
     slips: Slips = "traps"
     spares: int = 0
@@ -38,7 +39,7 @@ class Printer:
         """The paper with each set of extras, sharing the work that they have in common."""
         questions: dict[Needs, list[Question]] = {each: [] for each in needs}
         for number, variant in enumerate(self.bank.variants(issued), 1):
-            worded: dict[tuple[bool, Slips], Question] = {}
+            worded: dict[tuple[int, Slips], Question] = {}
             for each in needs:
                 if each[:2] not in worded:
                     worded[each[:2]] = self.question(variant, number, each)
@@ -59,7 +60,7 @@ class Printer:
         if not needs.walkthrough:
             return None
         variant = draw_walkthrough(self.bank.bank, issued["code"])
-        return self.question(variant, 0, Needs(figures=True))
+        return self.question(variant, 0, Needs(figures=2))
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
         worded = question(variant, number, self.symbols, needs.slips)
@@ -67,7 +68,7 @@ class Printer:
             return worded
         from tdexam.exam.illustrations import illustrate
 
-        return illustrate(worded, variant, self.symbols, self.templates)
+        return illustrate(worded, variant, self.symbols, self.templates, needs.figures)
 
     def _spares(
         self, variant: Variant, number: int, code: str, needs: Needs

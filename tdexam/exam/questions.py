@@ -37,7 +37,8 @@ def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "tr
         solution = _solution(story, parts, () if slips == "none" else mistakes)
     except TdexamError as error:
         raise error.at(problem.row.place()) from None
-    about = (problem.id, problem.title, problem.cell, problem.topic, _fingerprint(variant))
+    title = "" if problem.title == problem.id else problem.title
+    about = (problem.id, title, problem.cell, problem.topic, _fingerprint(variant))
     return Question(number, blocks, parts, solution, *about)
 
 

@@ -88,7 +88,9 @@ def is_right(reply: Answer, answer: Answer, decimals: int) -> bool:
 
 
 def _as_answer(value: Value) -> Answer:
-    return frozenset([as_text(value)]) if isinstance(value, str | bool) else value
+    if isinstance(value, (Fraction, frozenset)):
+        return value
+    return frozenset([as_text(value)])
 
 
 class Variant:
@@ -100,14 +102,14 @@ class Variant:
         self.options: dict[int, list[Answer]] = {}
         self.planted: Planted | None = None
 
-    @cached_property
+    @property
     def _parts(self) -> _Parts:
         parts: _Parts | TdexamError = self.trace.runs.notes["parts"]
         if isinstance(parts, TdexamError):
             raise parts
         return parts
 
-    @cached_property
+    @property
     def asks(self) -> tuple[Ask, ...]:
         """One for each part."""
         return self._parts.asked

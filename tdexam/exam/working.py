@@ -43,7 +43,7 @@ _HOLE = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 # A spreadsheet takes formulas of 8,192 characters; each hole may grow into an address.
 _LONGEST_FORMULA = 5_000
 _LONGEST_STRING = 250
-# In a working longer than this, each "Why this step?" is given only once.
+# In a working longer than this, and for derived givens, each "Why this step?" is given only once.
 _SHORT = 9
 
 
@@ -264,7 +264,7 @@ class Working:
                 tex = row.tex.format(*texs) if row.tex and has_tex else None
                 filled = (Span(row.text.format(*texts), tex),)
             why = _why(row.whys, values)
-            if len(self._rows) > _SHORT:
+            if len(self._rows) > _SHORT or self._steps[row.cell].kind == "given":
                 why = () if why in told else why
                 told.add(why)
             title: Text = ()

@@ -13,7 +13,7 @@ from tdexam.paper import Table
 from tests.banks import KINDS, papers
 from tests.figures.reading import boxes, faults, labels
 
-FIGURES = Needs(figures=True)
+FIGURES = Needs(figures=2)
 BANKS = sorted(path.parent.name for path in bundled("problem_banks").glob("*/Problems.csv"))
 TWO_STEPS = "A -> B; reward 0\nB -> end; reward 1"
 THREE_STEPS = "A -> B; reward {}\nB -> C; reward 0\nC -> end; reward 1"

@@ -59,7 +59,7 @@ def fixed_row(*answers, decimals=2):
 @cache
 def sample_papers(bank):
     """Two papers of every problem in a bundled bank, or of every kind of question."""
-    needs = Needs(figures=True, slips="every")
+    needs = Needs(figures=2, slips="every")
     if bank == "kinds":
         return papers(*KINDS, TIE, FREE_WORD, needs=needs, students=2)
     if bank == "choices":

@@ -178,7 +178,7 @@ def test_an_exam_hides_its_solutions_and_a_practice_set_shows_them(tmp_path):
 
 
 def test_a_solutions_figures_are_files_in_the_zip(tmp_path):
-    (paper,) = papers(ONE_STEP, needs=Needs(figures=True))
+    (paper,) = papers(ONE_STEP, needs=Needs(figures=2))
     quiz = read_canvas(export(canvas, [paper], tmp_path))
     pictures = Page(quiz.groups[0].items[0].comments["general_fb"]).pictures
     figures = paper.questions[0].solution.figures

@@ -20,7 +20,7 @@ from tdexam.writers.pdf import typesetting
 from tdexam.writers.pdf.pictures import picture
 from tests.banks import KINDS, ONE_STEP, every_kind, papers, write_bank
 
-FIGURES = Needs(figures=True)
+FIGURES = Needs(figures=2)
 # target = 1 + 0.9 × 2 = 2.8; δ = 2.8 − 0.57 = 2.23; V(A) = 0.57 + 0.1 × 2.23 = 0.793.
 FIXED = ONE_STEP | {
     "title": "Telltale title",

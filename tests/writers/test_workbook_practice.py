@@ -14,7 +14,7 @@ from tdexam.writers import Output, workbooks
 from tests.banks import KINDS, ONE_STEP, every_kind, papers
 from tests.office import SETTINGS, Office
 
-NEEDS = Needs(figures=True, slips="every")
+NEEDS = Needs(figures=2, slips="every")
 GERMAN = """<item oor:path="/org.openoffice.Setup/L10N">
 <prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>de-DE</value></prop></item>
 </oor:items>"""

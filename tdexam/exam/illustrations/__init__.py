@@ -14,7 +14,6 @@ from tdexam.figures.sketch import Crowded
 from tdexam.paper import Figure, Question
 from tdexam.templates import Templates
 
-_MOST = 2
 # Each draws its figure, or returns None where it has nothing to teach. The first that draws one
 # gives a solution its overview; the close-ups fill the room that is left.
 _OVERVIEWS = (
@@ -32,8 +31,9 @@ _CLOSE_UPS = (updates.one_update, updates.one_update_again, returns.fading)
 
 
 def illustrate(
-    question: Question, variant: Variant, symbols: Symbols, templates: Templates
+    question: Question, variant: Variant, symbols: Symbols, templates: Templates, most: int
 ) -> Question:
+    """The question with at most one figure, and its solution with at most `most`."""
     if variant.trace.runs.main.method is None:
         return question
     story = Story(variant, symbols)
@@ -41,7 +41,7 @@ def illustrate(
     scene = Scene(story, lettering)
     overview = tuple(islice(_drawn(() if scene.compares_methods else _OVERVIEWS, scene), 1))
     close_ups = (figure for figure in _drawn(_CLOSE_UPS, scene) if figure not in overview)
-    figures = (*overview, *islice(close_ups, _MOST - len(overview)))
+    figures = (*overview, *islice(close_ups, most - len(overview)))
     return question._replace(
         figures=tuple(_drawn([models.as_stated], story, lettering)),
         solution=question.solution._replace(figures=figures),

@@ -45,8 +45,7 @@ def write_solutions(path: Path, paper: Paper, output: Output) -> None:
 
 def add_solution(page: Page, question: Question, templates: Templates) -> None:
     solution = question.solution
-    title = "" if question.title == question.problem else question.title
-    first = questions.add_heading(page, question, templates, title)
+    first = questions.add_heading(page, question, templates, question.title)
     questions.add_story(page, question)
     if solution.forecast:
         asked, expected = solution.forecast
