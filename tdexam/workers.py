@@ -5,10 +5,14 @@ import gc
 import os
 import signal
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import islice
 from math import isqrt
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 # Told how many items are done, and how many there are.
 Progress = Callable[[int, int], None]
@@ -18,6 +22,7 @@ _Result = TypeVar("_Result")
 _MOST = 5
 # A worker whose parent was killed gives up after this many idle seconds.
 _PATIENCE = 10
+_QUEUED = 3
 _TURN_SECONDS = 0.0002
 _job: Callable[[Any], Any]
 
@@ -63,40 +68,50 @@ def spread(
     helpers = min(workers or usual, count) - 1
     done = 0
 
-    def report(finished: int) -> None:
+    def counted(finished: list[_Result]) -> list[_Result]:
         nonlocal done
-        done += finished
+        done += len(finished)
         if progress:
             progress(done, count)
+        return finished
 
     if helpers < 1:
-        job, results = prepare(), []
-        for item in items:
-            results.append(job(item))
-            report(1)
-        return results
+        job = prepare()
+        return [result for item in items for result in counted([job(item)])]
 
     # loky starts fresh interpreters on every platform, and needs no `__main__` guard in a script.
     from loky import ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(helpers, timeout=_PATIENCE, initializer=_start, initargs=(prepare,))
+    waiting: deque[tuple[int, list[_Item]]] = deque()
+    running: dict[int, Future[list[_Result]]] = {}
+    results: dict[int, list[_Result]] = {}
+
+    def tend() -> None:
+        """Collect what is done, and keep the workers fed, but not with more than their share."""
+        for index in [index for index, future in running.items() if future.done()]:
+            results[index] = counted(running.pop(index).result())
+        while len(running) < min(_QUEUED, len(waiting)) * helpers:
+            index, chunk = waiting.popleft()
+            running[index] = pool.submit(_work, chunk)
+
     # The pool's threads must not wait long for this one, which is busy, or the workers stand idle.
     usual_turn = sys.getswitchinterval()
     sys.setswitchinterval(_TURN_SECONDS)
     try:
         pending, size = iter(items), max(1, min(worth_a_worker // 4, count // (16 * helpers)))
-        chunks = [(pool.submit(_work, c), c) for c in iter(lambda: list(islice(pending, size)), [])]
-        job, own, front = prepare(), [], 0
-        while chunks[front:] and chunks[-1][0].cancel():
-            own.append([job(item) for item in chunks.pop()[1]])
-            report(len(own[-1]))
-            while front < len(chunks) and chunks[front][0].done():
-                report(len(chunks[front][0].result()))
-                front += 1
-        for future, _ in chunks[front:]:
-            report(len(future.result()))
-        parts = [*(future.result() for future, _ in chunks), *reversed(own)]
-        return [result for part in parts for result in part]
+        for numbered in enumerate(iter(lambda: list(islice(pending, size)), [])):
+            waiting.append(numbered)
+            tend()
+        job = prepare()
+        while waiting:
+            index, chunk = waiting.popleft()
+            for item in chunk:
+                results.setdefault(index, []).extend(counted([job(item)]))
+                tend()
+        for index, future in running.items():
+            results[index] = counted(future.result())
+        return [result for index in sorted(results) for result in results[index]]
     finally:
         sys.setswitchinterval(usual_turn)
         # Idle workers end in their own time. Busy ones must be gone before their files are.

@@ -19,7 +19,7 @@ from tdexam.exam.record import FORMAT, IssuedBank, IssuedPaper, Record, embed, w
 from tdexam.exam.roster import Student, file_stems, lettered, numbered, read_roster
 from tdexam.exam.sampling import picker
 from tdexam.exam.selection import choose
-from tdexam.sheets import Row
+from tdexam.sheets import Row, tidy
 from tdexam.templates import read_templates
 from tdexam.workers import Progress
 
@@ -70,7 +70,9 @@ def prepare(kind: str, options: Options) -> Order:
     """Check every option and file, and choose the problems. Nothing is written."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected option {min(unknown)!r}")
-    seed = secrets.token_hex(12) if options.get("seed") in (None, "") else str(options["seed"])
+    seed = tidy("" if options.get("seed") is None else str(options["seed"])) or secrets.token_hex(
+        12
+    )
     faults = Faults()
     with faults.at():
         formats = read.formats(options.get("format")) or _USUAL_FORMATS[kind]
@@ -94,7 +96,7 @@ def prepare(kind: str, options: Options) -> Order:
     record: Record = {
         "format": FORMAT,
         "kind": kind,
-        "title": " ".join((options.get("title") or usual_title).split()),
+        "title": " ".join(tidy(options.get("title") or usual_title).split()),
         "seed": seed,
         "problems": problems,
         "shuffle": bool(options.get("shuffle")),

@@ -8,7 +8,7 @@ from tdexam import limits
 from tdexam.api.options import Options, one_of
 from tdexam.errors import Faults, Place, TdexamError
 from tdexam.exam.roster import file_stems
-from tdexam.sheets import Row, read_rows, read_sheets
+from tdexam.sheets import Row, read_rows, read_sheets, whole_number
 
 _OPTIONS = {name.replace("_", " "): name for name in Options.__annotations__}
 _COUNTS = ("count", "concepts", "students", "versions")
@@ -29,8 +29,9 @@ def read_plan(
     path: Path, encoding: str | None, reserved: Sequence[str], faults: Faults
 ) -> list[PlanRow]:
     sheets = read_sheets(path, encoding=encoding)
-    sheet = next((each for each in sheets if each.name.strip().lower() == "plan"), sheets[0])
-    rows = read_rows(sheet, ("name", "kind", *_OPTIONS), required=["name"], faults=faults)
+    columns = ("name", "kind", *_OPTIONS)
+    sheet = max(sheets, key=lambda each: len(each.header(columns).known))
+    rows = read_rows(sheet, columns, required=["name"], faults=faults)
     if not 0 < len(rows) <= limits.PLAN_ROWS and not faults.errors:
         message = f"a plan has 1 to {limits.PLAN_ROWS} rows under its header, not {len(rows):,}."
         raise TdexamError(f"{message} Add a row for each set.", Place(path.name))
@@ -61,9 +62,9 @@ def read_plan(
 def _option(row: Row, column: str, beside: Path) -> object:
     text = row.get(column)
     if column in _COUNTS:
-        if not (text.isdecimal() and len(text) < 10):
+        if (number := whole_number(text)) is None:
             raise TdexamError(f'"{text}" is no whole number. Write one, or leave the cell blank.')
-        return int(text)
+        return number
     if column in _FLAGS:
         if text.lower() not in _YES + _NO:
             raise TdexamError(f'cannot read "{text}". Write yes or no.')

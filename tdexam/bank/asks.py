@@ -11,7 +11,7 @@ from tdexam.notation.expressions import COMPARISONS, Const, Expr, Op, Ref, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import parse, split
 from tdexam.notation.phrases import Phrase
-from tdexam.sheets import Row
+from tdexam.sheets import Row, whole_number
 
 _BLOCK = re.compile(r"\{ *(table|episode|world|rules) *\}[.,;]?", re.I)
 _MARKS = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,2})?|1/[24]) ?marks?", re.I)
@@ -25,9 +25,10 @@ def with_text(line: str, names: Names) -> tuple[str, Phrase | None]:
 
 
 def read_decimals(source: str) -> int:
-    if not (source.isdecimal() and len(source) < 3 and int(source) <= limits.DECIMALS):
+    decimals = whole_number(source)
+    if decimals is None or decimals > limits.DECIMALS:
         raise TdexamError(f'cannot round to "{source[:20]}" decimals. Use 0 to {limits.DECIMALS}.')
-    return int(source)
+    return decimals
 
 
 def read_ask(line: str, place: Place, names: Names, decimals: int) -> Ask:

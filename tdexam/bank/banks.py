@@ -183,7 +183,7 @@ def _read(path: Path, encoding: str | None, faults: Faults) -> dict[str, list[Ro
         others = [sheet for sheet in sheets if sheet not in named.values()]
         if not others:
             raise TdexamError('the bank has no sheet called "Problems". Add one.', Place(str(path)))
-        named["Problems"] = others[0]
+        named["Problems"] = max(others, key=lambda s: len(s.header(COLUMNS["Problems"]).known))
     rows: dict[str, list[Row]] = {}
     for name, sheet in named.items():
         with faults.at(Place(sheet.file, sheet.name)):

@@ -18,6 +18,7 @@ RATES = {
     "lambda": ("<=", "from 0 to 1"),
     "epsilon": ("<=", "from 0 to 1"),
 }
+TOO_DEEP = "too many givens depend on one another in a chain. Shorten the chain."
 _MOST = {"n": 10**9, "sweeps": limits.SWEEPS, "episodes": limits.EPISODE_STEPS}
 
 
@@ -69,6 +70,8 @@ class Givens:
             free = [(c, g) for c, g in layers if g and (key, c) not in self._changing]
             if not free:
                 raise self._missing(key, circular=any(given for _, given in layers))
+            if len(self._changing) > limits.GIVEN_CHAIN:
+                raise TdexamError(TOO_DEEP)
             change, given = free[0]
             self._changing.add((key, change))
             try:

@@ -1,19 +1,48 @@
 """Finds an optimal policy by policy iteration, in exact numbers."""
 
+from contextlib import suppress
+from typing import Any
+
 from tdexam.core.equations import Equation, eliminate
 from tdexam.core.steps import NO_FINITE_VALUE
 from tdexam.errors import TdexamError
 from tdexam.notation.numbers import Fraction
 
 _ONE = Fraction(1)
+_MARGIN = 1e-9
+_Model = dict[str, dict[str, Equation]]
 
 
-def optimal_policy(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
+def optimal_policy(model: _Model) -> dict[str, str]:
     """The best action in each state, where each action's value is linear in the states' values."""
+    rough = {
+        state: {
+            a: (float(c), {to: float(x) for to, x in row.items()}) for a, (c, row) in each.items()
+        }
+        for state, each in model.items()
+    }
     policy = _way_out(model)
-    while True:
+    # Floats find a likely policy far sooner. The exact numbers then confirm or improve it.
+    with suppress(TdexamError):
+        return _confirmed(model, _improved(rough, policy, 1.0, _MARGIN)[0])
+    return _confirmed(model, policy)
+
+
+def _confirmed(model: _Model, policy: dict[str, str]) -> dict[str, str]:
+    policy, values, worth = _improved(model, policy, _ONE, 0)
+    _refuse_endless_waiting(model, values, worth)
+    return policy
+
+
+def _improved(
+    model: _Model, policy: dict[str, str], one: Any, margin: float
+) -> tuple[dict[str, str], dict[str, Any], dict[str, dict[str, Any]]]:
+    """The policy that no action betters by the margin, with its states' and actions' values."""
+    seen = []
+    while policy not in seen:
+        seen.append(policy)
         try:
-            values = eliminate({state: model[state][policy[state]] for state in model}, _ONE)
+            values = eliminate({state: model[state][policy[state]] for state in model}, one)
         except ZeroDivisionError:
             raise TdexamError(NO_FINITE_VALUE) from None
         worth = {
@@ -23,18 +52,15 @@ def optimal_policy(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
             }
             for state, actions in model.items()
         }
-        better = {
+        policy = policy | {
             state: max(worth[state], key=worth[state].__getitem__)
             for state in model
-            if max(worth[state].values()) > values[state]
+            if max(worth[state].values()) - values[state] > margin
         }
-        if not better:
-            _refuse_endless_waiting(model, values, worth)
-            return policy
-        policy |= better
+    return policy, values, worth
 
 
-def _way_out(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
+def _way_out(model: _Model) -> dict[str, str]:
     """A policy with finite values: from every state it is discounted, or can reach an end."""
     policy: dict[str, str] = {}
     while len(policy) < len(model):
@@ -52,7 +78,7 @@ def _way_out(model: dict[str, dict[str, Equation]]) -> dict[str, str]:
 
 
 def _refuse_endless_waiting(
-    model: dict[str, dict[str, Equation]],
+    model: _Model,
     values: dict[str, Fraction],
     worth: dict[str, dict[str, Fraction]],
 ) -> None:

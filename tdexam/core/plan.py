@@ -19,6 +19,14 @@ class Check(NamedTuple):
     place: Place | None
 
 
+def check_size(steps: int) -> None:
+    if steps > limits.WORKING_STEPS:
+        raise TdexamError(
+            f"the working has over {limits.WORKING_STEPS:,} steps or terms. "
+            "Use fewer lines, episodes or sweeps."
+        )
+
+
 class Plan:
     """The main run and every what-if share one list of steps.
 
@@ -46,11 +54,7 @@ class Plan:
         identity = (kind, symbol, formula.key, tag)
         step = self.steps.get(identity)
         if step is None:
-            if len(self.steps) > limits.WORKING_STEPS:
-                raise TdexamError(
-                    f"the working has over {limits.WORKING_STEPS:,} steps. "
-                    "Use fewer lines, episodes or sweeps."
-                )
+            check_size(len(self.steps))
             step = self.steps[identity] = Step(len(self.steps), kind, symbol, formula, stage)
         return step
 

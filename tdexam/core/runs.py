@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tdexam.core.givens import RATES, Givens
+from tdexam.core.givens import RATES, TOO_DEEP, Givens
 from tdexam.core.methods import METHODS, method_name
 from tdexam.core.notes import Notes
 from tdexam.core.plan import Plan
@@ -101,15 +101,20 @@ class Runs:
             for run in self.by_name.values():
                 run.start()
         except RecursionError:
-            message = "too many givens depend on one another in a chain. Shorten the chain."
-            raise TdexamError(message, situation.place) from None
+            raise TdexamError(TOO_DEEP, situation.place) from None
         except TdexamError as error:
             raise error.at(situation.place) from None
+
+    def _resolved(self, expr: Expr) -> Expr:
+        try:
+            return substitute(expr, self.main.resolve)
+        except RecursionError:
+            raise TdexamError(TOO_DEEP, self.plan.situation.place) from None
 
     def step(self, expr: Expr) -> Step:
         """The step that holds an asked value."""
         if expr not in self._steps:
-            found = substitute(expr, self.main.resolve)
+            found = self._resolved(expr)
             if not isinstance(found, Step):
                 found = self.plan.add(
                     "answer", Symbol("answer"), found, Stage("", "result"), expr.key
@@ -123,6 +128,6 @@ class Runs:
             if isinstance(expr, Op) and expr.op == "list":
                 found: Expr = Op("list", [self.step(item) for item in expr.args])
             else:
-                found = self._steps.get(expr) or substitute(expr, self.main.resolve)
+                found = self._steps.get(expr) or self._resolved(expr)
             goal = self._goals[expr] = Goal(found, needed_for([found]))
         return goal

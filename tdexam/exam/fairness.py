@@ -20,6 +20,8 @@ from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
 
 _PILOT_DRAWS = 24
+# Each drawn episode is planned afresh for each mistake, so long ones get fewer draws.
+_FEWEST_PILOT_DRAWS, _PILOT_STEPS = 7, 1_000
 # A mistaken result this many tolerances from the key cannot round its way back to it.
 _FAR = 20
 _WHOLE_SETTINGS = ("n", "sweeps", "episodes")
@@ -224,6 +226,7 @@ def traps_of(problem: Problem) -> Sequence[Mistake]:
 
 def _commonly_exposed(problem: Problem) -> list[Mistake]:
     pick, exposed, draws = picker(f"pilot {problem.id}"), Counter[Mistake](), 0
+    effort = 0
     for _ in range(limits.REDRAWS // 4):
         variant = sample(problem, pick)
         if isinstance(variant, Variant) and not unmet(variant):
@@ -231,6 +234,7 @@ def _commonly_exposed(problem: Problem) -> list[Mistake]:
             candidates = variant.suspects if problem.traps is None else problem.traps
             workable = [mistake for mistake, _ in variant.slips(candidates)]
             exposed.update(m for m in workable if costs_a_mark(variant, m.change))
-        if draws == _PILOT_DRAWS:
+            effort += len(variant.trace.runs.plan.steps) if variant.episode else 0
+        if draws == _PILOT_DRAWS or (draws >= _FEWEST_PILOT_DRAWS and effort > _PILOT_STEPS):
             break
     return [mistake for mistake in problem.mistakes if 2 * exposed[mistake] > draws]

@@ -21,6 +21,7 @@ from tdexam.notation.text import Text
 from tdexam.paper import LETTERS, Answer, Check, Part, Question, Slip, Solution
 
 Slips = Literal["none", "traps", "every"]
+_MISTAKEN_STEPS = 15_000
 
 
 def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "traps") -> Question:
@@ -33,13 +34,19 @@ def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "tr
             *asides.faulty_working(story),
             *prompts.fill_tables(story, number),
         )
-        mistakes = (slips == "traps" and traps_of(problem)) or variant.suspects
+        mistakes = (slips == "traps" and traps_of(problem)) or _affordable(variant)
         solution = _solution(story, parts, () if slips == "none" else mistakes)
     except TdexamError as error:
         raise error.at(problem.row.place()) from None
     title = "" if problem.title == problem.id else problem.title
     about = (problem.id, title, problem.cell, problem.topic, _fingerprint(variant))
     return Question(number, blocks, parts, solution, *about)
+
+
+def _affordable(variant: Variant) -> Sequence[Mistake]:
+    """Each mistake is a whole working over again, so a very long one lists only the first few."""
+    most = _MISTAKEN_STEPS // max(1, len(variant.trace.runs.plan.steps))
+    return variant.suspects[: max(most, len(variant.problem.traps or ()))]
 
 
 def _fingerprint(variant: Variant) -> str:

@@ -4,7 +4,7 @@ from tdexam.sheets.cells import BLANK, Cell, Grid, Kind, column_letters
 from tdexam.sheets.files import is_clutter, read_bytes, read_sheets
 from tdexam.sheets.rows import Row, read_rows
 from tdexam.sheets.sheet import Header, Sheet, header_key
-from tdexam.sheets.typed import as_typed, restore_brackets
+from tdexam.sheets.typed import as_typed, restore_brackets, tidy, whole_number
 
 __all__ = [
     "BLANK",
@@ -22,4 +22,6 @@ __all__ = [
     "read_rows",
     "read_sheets",
     "restore_brackets",
+    "tidy",
+    "whole_number",
 ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from tdexam import limits
@@ -48,6 +49,7 @@ class Sheet:
         return max(splits, key=lambda split: (_matches(split[1]), len(split[1].titles)))
 
 
+@lru_cache(maxsize=2048)
 def header_key(title: str) -> str:
     """A title without what people vary: letter case, spaces, underscores, hyphens, a colon."""
     return re.sub(r"[\s_\-‐-―]", "", title.casefold()).rstrip(":*")

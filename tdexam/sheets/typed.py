@@ -17,6 +17,7 @@ _AFTER_A_NAME = re.compile(r"([^\W\d]\w*)([€™])")
 # U+F0E0 and U+F0E8 are the Wingdings arrows that Word makes of --> and ==>.
 _ARROW = re.compile("-+>|[→⟶⇒⟹⇨➔➜➝➞➡⭢🡪🡺\uf0e0\uf0e8]\ufe0f?")
 _FRACTION = re.compile("(?:([0-9]+) ?)?([¼-¾⅐-⅞])")
+_WHOLE = re.compile(r"\+?([0-9]{1,9})(?:[.,]0{1,2})?(?:[Ee]\+?0+)?")
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟«»″", '"')
     | dict.fromkeys("‘’‚‛′", "'")
@@ -49,6 +50,12 @@ def as_typed(text: str) -> str:
 def restore_brackets(text: str) -> str:
     """Prose in which `V©` is `V(C)` again. Its quotes and dashes stay as they are."""
     return _AFTER_A_LETTER.sub(lambda found: _BRACKETED[found[0]], text)
+
+
+def whole_number(text: str) -> int | None:
+    """A count as a spreadsheet may save it: `3`, `3.0`, `3,00` or `3E+00`."""
+    found = _WHOLE.fullmatch(text)
+    return int(found[1]) if found else None
 
 
 def _fraction(found: re.Match[str]) -> str:

@@ -22,6 +22,7 @@ TYPED = {
     "GIVEN": "α = 0,5\r\n\r\nGamma\u00a0= 0,9\nλ = ½\nV© = −2\nv(“on ramp”) = 1",
     "Episode": "“on ramp” → C; Reward –1,5\nC --> END; reward = 1;",
     "Ask": "Final(“on ramp”); 2 Marks",
+    "decimals": "3.0",
     "notes": "mine",
 }
 
@@ -32,6 +33,7 @@ def test_a_bank_as_people_type_it_reads_like_a_clean_one(tmp_path):
     assert "1a = −0.475" in clean
     assert tdexam.show("HW", bank=write_sheet(tmp_path / "typed.csv", [TYPED])) == clean
     with xlsxwriter.Workbook(tmp_path / "typed.xlsx") as book:
+        book.add_worksheet("Read me").write(0, 0, "My problems")
         sheet = book.add_worksheet("Sheet1")
         sheet.write_row(0, 0, ["Week 3"])
         sheet.write_row(2, 0, list(TYPED))

@@ -59,6 +59,14 @@ MODEL = {"method": "expected TD error", "ask": "mean_delta"}
         ({"ask": "slow.final(A)"}, 'unknown what-if "slow"'),
         ({"ask": "final(A); 2 points"}, 'cannot read "2 points"'),
         ({"ask": 'if(R > 99, "big", R < 2)'}, "this is a condition"),
+        (
+            {
+                "given": FIXED + "\na0 = 1" + "".join(f"\na{n + 1} = a{n}" for n in range(400)),
+                "ask": "a400",
+            },
+            "in a chain",
+        ),
+        ({"given": FIXED + "\nn = 999\nepisodes = 5000"}, "episodes is 5000"),
         ({"ask": "alpha"}, "nothing in the story lets a student find it"),
         ({"story": "It becomes {new(1)}."}, r"\(story\): the question prints new\(1\)"),
         ({"story": "Line one.\nUse $\\gama$."}, r"\(story\), line 2: cannot read the LaTeX"),

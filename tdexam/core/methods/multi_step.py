@@ -1,6 +1,7 @@
 """Methods between one step and a whole episode (Sutton & Barto, chapters 7 and 12)."""
 
 from tdexam.core.methods.lookahead import on_policy
+from tdexam.core.plan import check_size
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Entry, Episode, Work
 from tdexam.notation.expressions import ONE, Const, Expr, tidy, total
@@ -27,12 +28,14 @@ def n_step_return(work: Work, rest: Episode, n: int) -> Expr:
 def n_step(work: Work) -> None:
     """n-step TD and n-step SARSA (eqs. 7.2 and 7.5)."""
     n = work.givens.setting("n")
+    check_size(sum(min(n, left + 1) for each in work.episodes for left in range(len(each))))
     for line, rest in work.lines():
         work.update(line, toward=n_step_return(work, rest, n))
 
 
 def lambda_return(work: Work) -> None:
     """Update toward the n-step returns, weighted by (1 − λ)λⁿ⁻¹ (eq. 12.3)."""
+    check_size(sum(len(episode) ** 2 // 2 for episode in work.episodes))
     for line, rest in work.lines():
         target = _weighted(work, rest) if len(rest) <= _LONGEST_SUM else _recursive(work, rest)
         work.record("next", line, work.next(line, on_policy))

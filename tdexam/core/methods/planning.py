@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tdexam.core.equations import Equation, eliminate
 from tdexam.core.methods.lookahead import state_value, values_of
 from tdexam.core.optimal import optimal_policy
+from tdexam.core.plan import check_size
 from tdexam.core.scenario import Move
 from tdexam.core.steps import Stage, Symbol
 from tdexam.core.work import Line, Work, key_of
@@ -128,7 +129,9 @@ def _plan(work: Work, model: _Model, combine: _Combine) -> None:
         _solve(work, model, combine)
         return
     in_place = work.givens.setting("backups") == "in-place"
-    for sweep in range(1, work.givens.setting("sweeps") + 1):
+    sweeps = work.givens.setting("sweeps")
+    check_size(sweeps * len(work.moves))
+    for sweep in range(1, sweeps + 1):
         work.stage = Stage(work.stage.run, "sweep", sweep)
         work.held = work.table if in_place else dict(work.table)
         for state in model:

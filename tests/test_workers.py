@@ -1,0 +1,32 @@
+from functools import partial
+
+import pytest
+
+from tdexam import TdexamError
+from tdexam.workers import spread
+
+
+def halving(refused):
+    def halve(number):
+        if number == refused:
+            raise TdexamError(f"not {number}")
+        return number / 2
+
+    return halve
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_results_keep_their_order_and_progress_reaches_the_end(workers):
+    told = []
+    options = {"worth_a_worker": 8, "workers": workers, "progress": lambda *done: told.append(done)}
+    assert spread(partial(halving, None), iter(range(200)), 200, **options) == [
+        n / 2 for n in range(200)
+    ]
+    assert told[-1] == (200, 200)
+
+
+@pytest.mark.parametrize("refused", [0, 150])
+def test_an_error_in_any_process_ends_the_run_quietly(refused, capfd):
+    with pytest.raises(TdexamError, match=f"not {refused}"):
+        spread(partial(halving, refused), range(200), 200, worth_a_worker=8, workers=2)
+    assert capfd.readouterr().err == ""
