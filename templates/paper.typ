@@ -26,17 +26,23 @@
   },
 )
 
-// Each piece sticks to the next, so a question stays on one page unless it is taller than that.
+// A short question is one block. In a longer one each piece sticks to the next, so that it stays on
+// one page unless it is taller than that.
 #let ask(question) = {
-  question-heading(question.heading, question.marks)
-  story(question.story, question.figures, keep: true)
-  for part in question.parts { piece(answer-row(part), lines: part.lines, keep: true, spacing: 0.6em) }
   // The question moves to the next page for most of its room, but not for all of it.
   let room = question.room * line-of-working
   let least = calc.min(room, 30mm + room / 4)
-  block(breakable: false, spacing: 0.9em, height: least + 2mm, {
-    if room > 0pt { aside(slanted(question.working)) }
-  })
+  let lines = (..question.story, ..question.parts).map(each => each.lines + 1).sum()
+  let keep = lines > 20 or question.figures != ()
+  let body = {
+    question-heading(question.heading, question.marks)
+    story(question.story, question.figures, keep: keep)
+    for part in question.parts { piece(answer-row(part), lines: part.lines, keep: keep, spacing: 0.6em) }
+    block(breakable: false, spacing: 0.9em, height: least + 2mm, {
+      if room > 0pt { aside(slanted(question.working)) }
+    })
+  }
+  if keep { body } else { block(breakable: false, above: 2em, below: 0.9em, body) }
   v(room - least)
   // What is left of a page is shared out as more room.
   v(calc.max(question.room, 0.2) * 1fr)

@@ -329,3 +329,13 @@ def test_feedback_shows_each_reply_with_its_mark(paper, output, no_system_fonts)
     assert "1c #panic() [U+1F642] 0.793" in printed
     for expected in ["Student ID 0042", "? / 3", "No discount.", "would be 2.430", "See *me*"]:
         assert expected in printed
+
+
+@pytest.mark.parametrize("seed", ["v", "w", "x"])
+def test_a_paper_of_short_questions_has_no_empty_page_and_splits_none(output, seed):
+    (paper,) = papers(topic="control,multi-step", count=3, concepts=12, seed=seed, needs=FIGURES)
+    printed = pages(pdf.write_paper(paper, output))
+    assert all("Question" in page for page in printed[1:])
+    for question in paper.questions:
+        (page,) = [each for each in printed if f"Question {question.number} " in each]
+        assert f"{question.parts[-1].label} " in page

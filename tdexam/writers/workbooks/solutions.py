@@ -23,7 +23,7 @@ _SECTION = BOLD.but(font_size=12, valign="bottom")
 _SYMBOL = TEXT.but(align="right", indent=1)
 _VALUE = questions.LABEL
 _WHY = NOTE.but(italic=True, indent=1, valign="top")
-_SLIP = TEXT.but(font_size=10)
+_SLIP = TEXT.but(font_size=10, valign="top")
 _SLIPS_IN_A_CELL = 8
 _BOX_PIXELS = 76
 _SECTION_HEIGHT = 26
