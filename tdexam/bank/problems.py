@@ -234,6 +234,8 @@ def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
             if ask.expr.key == FIRST_ERROR and len(lines) == 1:
                 raise TdexamError("ask also for the value that the faulty working gets wrong.")
             special = {OPTION: ask._replace(choice=True), FIRST_ERROR: ask._replace(decimals=0)}
+            if row.get("method"):
+                special |= dict.fromkeys(("n", "sweeps", "episodes"), special[FIRST_ERROR])
             asked.append(special.get(ask.expr.key, ask))
     return asked
 

@@ -89,8 +89,13 @@ def _solve_once(problem: Problem) -> None:
             with faults.at(place):
                 if not (isinstance(expr, Ref) and "*" in expr.args):
                     runs.goal(expr)
-        for trap in problem.traps or ():
+        # Where a draw decides which steps there are, another draw may have the one for a trap.
+        for trap in () if runs.plan.shaped_by or problem.is_fixed else problem.traps or ():
             try:
+                if not trap.change.givens and runs.plan.kinds.keys().isdisjoint(
+                    trap.change.formulas
+                ):
+                    raise TdexamError("the working has no step of that kind. Remove it.")
                 solve(drawn.scenario, (trap.change,))
             except TdexamError as error:
                 if error.message != NO_FINITE_VALUE:

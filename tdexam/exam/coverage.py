@@ -1,17 +1,17 @@
 """What a story leaves unsaid, so that the question can be completed without giving answers away."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
-from tdexam.core.methods import folded
+from tdexam.bank.statements import placeholder
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import END, SETTINGS, TABLES, WORD_SETTINGS
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
+from tdexam.exam.mentions import calls_terminal, mentions, names_method, wording_of
 from tdexam.exam.variants import Variant, printed
-from tdexam.notation.expressions import ZERO, Const, Expr, Ref, as_text, refs
-from tdexam.notation.numbers import Fraction
+from tdexam.notation.expressions import ZERO, Const, Expr, Ref, refs
 from tdexam.notation.phrases import Phrase
 
 
@@ -28,6 +28,8 @@ class Coverage:
     # The givens to state after the story: by value, and by formula.
     unstated: list[str] = field(default_factory=list)
     undefined: list[str] = field(default_factory=list)
+    # The conventions to state after it: keys of questions.toml.
+    conventions: list[str] = field(default_factory=list)
     # The tables to add after the story: "world", "episode", "rules".
     blocks: list[str] = field(default_factory=list)
 
@@ -36,17 +38,12 @@ def key_of(step: Step) -> str:
     return str(Ref(step.symbol.name, step.symbol.args).key)
 
 
-def wording_of(problem: Problem) -> str:
-    phrases = (*problem.story, *(ask.prompt for ask in problem.asks))
-    return " ".join(phrase.source for phrase in phrases if isinstance(phrase, Phrase))
-
-
-def mentions(wording: str, value: object) -> bool:
-    """Whether a name, or a number's size, is typed in the wording."""
-    if isinstance(value, Fraction):
-        pattern = re.escape(as_text(abs(value))).replace(r"\.", "[.,]")
-        return bool(re.search(rf"(?<![\d.]){pattern}(?![.,]?\d)", wording))
-    return bool(re.search(rf"(?<![^\W_]){re.escape(str(value))}(?![^\W_])", wording, re.I))
+def _origin(step: Expr) -> Expr:
+    """The result that a given such as `w = final(A)` is another name for."""
+    source = step
+    while isinstance(source, Step) and source.kind == "given":
+        source = source.formula
+    return source if isinstance(source, Step) else step
 
 
 def tabled(problem: Problem) -> list[str]:
@@ -84,8 +81,15 @@ class _Survey:
             roots += [
                 step for run in self.runs.by_name.values() for step in run.givens.shaping.values()
             ]
-        needed = self._needed(roots)
-        self._choose_blocks(needed)
+        quoted = [placeholder(hole)[0] for option in problem.options for hole in option.holes]
+        roots += [self.runs.goal(expr).expr for expr in quoted if expr.key not in problem.wildcards]
+        if any(ref.key in self.runs.main.givens.shaping for ref in problem.unknowns):
+            # What the true method or setting happens to need would give it away.
+            keys = [*tabled(problem), *(key for key in problem.givens if key in SETTINGS)]
+            roots += [self.runs.main.givens[key] for key in keys]
+        self._choose_blocks(self._needed(roots))
+        if problem.story and "rules" not in problem.story:
+            self.result.conventions = list(self._conventions())
         self.result.shown |= set(self.result.unstated)
         self.result.starts = {step for step in needed_for(roots) if self._is_printed(step)}
 
@@ -103,6 +107,10 @@ class _Survey:
 
     def _read_placeholders(self) -> None:
         problem, shown = self.problem, self.result.shown
+        # An option shows a number without saying what it is.
+        phrases = (*problem.story, *(ask.prompt for ask in problem.asks))
+        told = {placeholder(h)[0] for p in phrases if isinstance(p, Phrase) for h in p.holes}
+        answers = set(map(_origin, self.result.secret))
         for expr in printed(problem):
             named = {ref.key for ref in refs(expr)}
             if isinstance(expr, Ref) and "*" in expr.args:
@@ -115,7 +123,7 @@ class _Survey:
                 found = self.runs.goal(expr).expr
             except TdexamError as error:
                 raise error.at(problem.row.place("story")) from None
-            if found in self.result.secret or (
+            if _origin(found) in answers or (
                 len(named) == 1 and named <= self.asked and not problem.unknowns
             ):
                 raise TdexamError(
@@ -123,7 +131,7 @@ class _Survey:
                     "parts. Remove the placeholder, or the part.",
                     problem.row.place("story"),
                 )
-            if len(named) == 1:
+            if len(named) == 1 and expr in told:
                 shown |= named
         if "table" in problem.story:
             shown |= set(tabled(problem))
@@ -198,20 +206,35 @@ class _Survey:
             exprs = [ask.expr for ask in problem.asks] + [g.formula or ZERO for g in changed]
             done = {"terminal", *in_lines} - {ref.key for expr in exprs for ref in refs(expr)}
             needed = [key for key in needed if key not in done]
+        if "world" in told and problem.world and problem.world.terminal:
+            needed = [key for key in needed if key != "terminal"]
         result.unstated = [key for key in needed if not self._said(key, "rules" in told)]
 
     def _said(self, key: str, has_rules: bool) -> bool:
-        """Whether the story names a setting that is a word, in a word of its own."""
         formula = self.problem.givens[key].formula
-        if key not in ("method", "terminal", *WORD_SETTINGS):
-            return False
-        if has_rules and key != "terminal":
+        if has_rules and key in ("method", *WORD_SETTINGS):
             return True
         if not isinstance(formula, Const):
             return False
+        if key == "terminal":
+            return calls_terminal(self.wording, formula.constant)
         if key == "method":
-            return folded(formula.constant) in folded(self.wording)
-        return mentions(self.wording, "terminal" if key == "terminal" else formula.constant)
+            return names_method(self.wording, formula.constant)
+        # "reverse" and "offline" are everyday words, and may be about something else.
+        return key in ("trace", "backups") and mentions(self.wording, formula.constant)
+
+    def _conventions(self) -> Iterator[str]:
+        """The defaults on which courses differ, where the story is silent on them."""
+        main = self.runs.main
+        for name in ("trace", "backups") if "method" not in self.asked else ():
+            default = main.givens.defaults.get(name)
+            if default and not mentions(self.wording, default):
+                yield f"settings.{name}.{default}"
+        # Where the method is to be found, this must not hang on which one it is.
+        drawn = self.problem.drawn.get("method")
+        explores = "Expected SARSA" in drawn.words if drawn else "expected" in self.runs.plan.kinds
+        if explores and "epsilon" in self.problem.givens and "random" not in self.wording:
+            yield "rules.Expected SARSA"
 
     def _narrated(self) -> bool:
         """Whether the story can be telling the episode: it has every name and fixed amount."""

@@ -8,13 +8,16 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Problem
 from tdexam.core.quantities import FORMS
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
-from tdexam.exam.coverage import mentions, wording_of
+from tdexam.exam.mentions import mentions, names_method, wording_of
 from tdexam.exam.parts import label
 from tdexam.exam.stories import Story
+from tdexam.exam.tables import paragraph
 from tdexam.exam.variants import Variant, is_right, printed
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Ref, refs
-from tdexam.notation.text import Span, Text, prose
+from tdexam.notation.formulas import math
+from tdexam.notation.phrases import Phrase
+from tdexam.notation.text import Span, Text, prose, variable
 from tdexam.paper import LETTERS, Answer, Block, Part, Table
 
 
@@ -75,15 +78,40 @@ def _prompt(story: Story, ask: Ask) -> Text:
     if ask.prompt:
         return _with_what_ifs(story, ask, story.fill(ask.prompt))
     key = ("prompt", story.words, ask.expr)
-    usual = story.trace.runs.notes.keep(key, lambda: _usual_prompt(story, ask))
-    return _with_what_ifs(story, ask, usual)
+    if isinstance(ref := ask.expr, Ref):
+        usual = story.trace.runs.notes.keep(key, lambda: _usual_prompt(story, ref))
+        prompt = _with_what_ifs(story, ask, usual)
+    else:
+        prompt = _sum_prompt(story, ask)
+    is_a_repair = story.problem.plants_error and ask.expr.key != FIRST_ERROR
+    return story.words.text("prompts.corrected", prompt=prompt) if is_a_repair else prompt
+
+
+def _sum_prompt(story: Story, ask: Ask) -> Text:
+    """`x − V(A)`: a letter stands for each result, since its symbol would not say when."""
+    results = {r.key: r for r in refs(ask.expr) if r.run or r.key not in story.problem.givens}
+    free = [letter for letter in "xyzuvabcdfghjkm" if letter not in story.problem.givens]
+    letters = {
+        key: variable(free[at] if len(results) <= len(free) else f"{free[0]}{at + 1}")
+        for at, key in enumerate(results)
+    }
+    sums = math(ask.expr, lambda leaf, _: letters.get(leaf.key) or story.name(leaf))
+    legend = [
+        story.words.text(
+            "prompts.letter", letter=letters[key], prompt=_prompt(story, ask._replace(expr=ref))
+        )
+        for key, ref in results.items()
+    ]
+    return paragraph(
+        [story.words.text("prompts.sum" if legend else "prompts.value", symbol=sums), *legend]
+    )
 
 
 def _with_what_ifs(story: Story, ask: Ask, prompt: Text) -> Text:
     if not story.problem.what_ifs:
         return prompt
     runs = dict.fromkeys(ref.run for ref in refs(ask.expr) if ref.run)
-    changes = [each for run in runs for each in what_if(story, run, unsaid=bool(ask.prompt))]
+    changes = [each for run in runs for each in what_if(story, run, ask.prompt)]
     return (
         story.words.text("prompts.what_if", prompt=prompt, changes=commas(changes))
         if changes
@@ -95,39 +123,52 @@ def commas(texts: Sequence[Text]) -> Text:
     return tuple(span for text in texts for span in (Span(", "), *text))[1:]
 
 
-def what_if(story: Story, run: str, unsaid: bool = False) -> list[Text]:
-    """A what-if's changes in words. With `unsaid`, only numbers that the wording leaves out."""
+def what_if(story: Story, run: str, beside: Phrase | None = None) -> list[Text]:
+    """A what-if's changes in words. Beside a teacher's wording, only those that it leaves out."""
     problem, words, symbols = story.problem, story.words, story.symbols
     changes = []
     for key, (ref, formula, _) in problem.what_ifs[run].givens.items():
         assert formula
-        if key == "method" or key in WORD_SETTINGS:
-            setting = formula.value({})
-            phrase = "what_ifs.method" if key == "method" else f"what_ifs.{key}.{setting}"
-            changes += [] if unsaid else [words.text(phrase, method=symbols.say(setting))]
-        elif not unsaid or not problem.notes.keep((run, key), partial(_is_said, problem, run, key)):
+        if beside and problem.notes.keep(
+            (run, key, beside), partial(_is_said, problem, run, key, beside)
+        ):
+            continue
+        if key == "method":
+            changes.append(words.text("what_ifs.method", method=symbols.say(formula.value({}))))
+        elif key in WORD_SETTINGS:
+            changes.append(words.text(f"what_ifs.{key}.{formula.value({})}"))
+        else:
             changes.append(words.text("what_ifs.value", change=story.equation(ref, formula)))
     return changes
 
 
-def _is_said(problem: Problem, run: str, key: str) -> bool:
+def _is_said(problem: Problem, run: str, key: str, prompt: Phrase) -> bool:
     formula = problem.what_ifs[run].givens[key].formula
     assert formula
     named = {ref.key for expr in printed(problem) for ref in refs(expr)}
-    if isinstance(formula, Const):
-        return f"{run}.{key}" in named or mentions(wording_of(problem), formula.constant)
-    return f"{run}.{key}" in named or {ref.key for ref in refs(formula)} <= named - {key}
+    if f"{run}.{key}" in named:
+        return True
+    if not isinstance(formula, Const):
+        return {ref.key for ref in refs(formula)} <= named - {key}
+    if key == "method":
+        return names_method(prompt.source, formula.constant)
+    if key in WORD_SETTINGS:
+        return formula.constant.replace("-", " ") in prompt.source.lower().replace("-", " ")
+    # A small whole number may be in the story for any reason.
+    return mentions(
+        prompt.source if formula.constant in (0, 1, 2) else wording_of(problem), formula.constant
+    )
 
 
-def _usual_prompt(story: Story, ask: Ask) -> Text:
-    words, runs, ref = story.words, story.trace.runs, ask.expr
+def _usual_prompt(story: Story, ref: Ref) -> Text:
+    words, runs = story.words, story.trace.runs
     if ref.key in (OPTION, FIRST_ERROR):
         return words.text(f"prompts.{ref.key}")
     if ref.key in ("method", *WORD_SETTINGS):
         return words.text("prompts.method" if ref.key == "method" else "prompts.convention")
     symbol = story.name(ref)
-    if not isinstance(ref, Ref) or Ref(ref.name, ref.args).key in story.problem.givens:
-        starting = isinstance(ref, Ref) and ref.name in ("V", "Q") and bool(runs.main.method)
+    if Ref(ref.name, ref.args).key in story.problem.givens:
+        starting = ref.name in ("V", "Q") and bool(runs.main.method)
         return words.text("prompts.starting" if starting else "prompts.value", symbol=symbol)
     run = runs.by_name[ref.run]
     names = run.names(ref)

@@ -60,7 +60,8 @@ class Story:
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
         added = self.coverage.blocks
-        unstated = ["unstated"] if self.coverage.unstated or not self.problem.story else []
+        is_short = self.coverage.unstated or self.coverage.conventions or not self.problem.story
+        unstated = ["unstated"] if is_short else []
         for piece in (*self.problem.story, *sorted([*added, *unstated], key=_ADDED.index)):
             if isinstance(piece, Phrase):
                 blocks.append(self.fill(piece))
@@ -91,7 +92,8 @@ class Story:
 
     def _reward(self, line: int) -> Text:
         work = self.trace.runs.main.work
-        if work.quantities.get(("reward", line)) in self.coverage.secret:
+        # With no story, the table is all that a student has to read a reward from.
+        if self.problem.story and work.quantities.get(("reward", line)) in self.coverage.secret:
             return prose("?")
         return self.show(work.moves[line - 1].reward)
 
@@ -152,6 +154,7 @@ class Story:
         problem, words, unstated = self.problem, self.words, self.coverage.unstated
         worded = _WORDED if "method" in problem.givens else ()
         sentences = [self._setting(key) for key in unstated if key in worded]
+        sentences += map(words.text, self.coverage.conventions)
         missing = [problem.givens[key].ref for key in unstated if key not in worded]
         entries = [ref for ref in missing if ref.args]
         if not problem.story:
@@ -186,8 +189,11 @@ class Story:
         return ()
 
     def equation(self, ref: Ref, value: Expr) -> Span:
-        """`α = 0.1`, or `α = ?`."""
-        amount = both("?") if self._is_secret(value) else self.symbols.value(self.trace[value])
+        """`α = 0.1`; or, where that would be an answer, `α = ?` or `R = 2 × R`."""
+        if not self._is_secret(value):
+            amount = self.symbols.value(self.trace[value])
+        else:
+            amount = both("?") if value is ref else self.name(value)
         return join(self.symbols.ref(ref), EQUALS, amount)
 
     def _defined(self, key: str) -> Span:

@@ -16,7 +16,8 @@ from tdexam.core.runs import Goal, Runs
 from tdexam.core.scenario import SETTINGS
 from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
 from tdexam.errors import TdexamError
-from tdexam.exam.coverage import key_of, mentions, wording_of
+from tdexam.exam.coverage import key_of
+from tdexam.exam.mentions import mentions, wording_of
 from tdexam.exam.parts import possible_words
 from tdexam.exam.reading_order import reading_order
 from tdexam.exam.symbols import EQUALS, Symbols

@@ -71,6 +71,7 @@ class Reader:
         self._papers, self._versions = issued_by_code(record), record["versions"]
         self._students, self._encoding = set(students), encoding
         self._current = {p.student: code for code, p in self._papers.items() if not p.replaced}
+        self._redrawn = {paper.student for paper in self._papers.values() if paper.replaced}
         self._labels = sorted({label for paper in self._papers.values() for label in paper.labels})
         words = Templates(record["templates"]).words("labels")
         self._titles = {key: header_key(words(key)) for key in (*_FIELDS, "answer")}
@@ -226,6 +227,11 @@ class Reader:
         script = script._replace(code=code, replies=replies)
         if owner and paper.student != owner:
             return script._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
+        if not fields["code"] and owner in self._redrawn:
+            return script._replace(
+                fault=f"{owner}'s paper was redrawn, and the row does not say which one was sat. "
+                f'Put its code in a column "code" (the new one is {code}).'
+            )
         if strays := [key for key, cell in cells.items() if cell.text and key not in replies]:
             return script._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
         return script

@@ -160,3 +160,16 @@ def test_a_record_that_cannot_be_read_is_named(tmp_path, text, message):
     (tmp_path / "teacher" / "exam.json").write_text(text)
     with pytest.raises(tdexam.TdexamError, match=message):
         tdexam.export(tmp_path, format="md")
+
+
+def test_a_reply_sheet_row_waits_when_it_could_be_for_either_of_a_students_papers(tmp_path):
+    exam = made(tmp_path, ONE_STEP)
+    issued = record(exam)["papers"][0]
+    replies = {"student": "a"} | {p["label"]: p["answer"] for p in issued["questions"][0]["parts"]}
+    tdexam.extend(exam, redraw="a")
+    unsure = tdexam.grade(exam, write_sheet(tmp_path / "replies.csv", [replies]))
+    assert unsure.results[0].status == "pending"
+    sure = tdexam.grade(
+        exam, write_sheet(tmp_path / "replies.csv", [replies | {"code": issued["code"]}])
+    )
+    assert (sure.results[0].status, sure.results[0].score) == ("marked", 3)

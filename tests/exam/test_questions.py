@@ -117,3 +117,72 @@ def test_a_template_with_a_wrong_key_or_field_is_located(tmp_path):
         tdexam.make(templates=tmp_path, out=tmp_path / "quiz")
     assert 'Did you mean "answer"' in str(raised.value)
     assert 'Did you mean "number"' in str(raised.value)
+
+
+Q_ROW = FIXED | {
+    "method": "Q-learning",
+    "given": "alpha = 0.25\ngamma = 0.5\nepsilon = 0.2\nQ(A, l) = 1\nQ(B, l) = 33\nQ(B, r) = 2",
+    "episode": "A -> B; action l; reward 1; next action r",
+    "ask": "final(A, l)",
+}
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        (
+            FIXED
+            | {
+                "given": FIXED["given"] + "\nterminal = B",
+                "story": "From A to the airport terminal, B: {R}.",
+            },
+            "Terminal: B.",
+        ),
+        (
+            FIXED | {"given": FIXED["given"] + "\norder = reverse", "story": "In reverse gear."},
+            "last step first",
+        ),
+        (Q_ROW | {"story": "Unlike Double Q-learning."}, "Use Q-learning."),
+        (Q_ROW | {"method": "Expected SARSA", "story": "Go."}, "the greedy one included"),
+        (
+            FIXED
+            | {"method": "TD(lambda)", "given": FIXED["given"] + "\nlambda = 1", "story": "Go."},
+            "accumulating",
+        ),
+        (
+            Q_ROW | {"what if": "x: method = SARSA", "ask": "x.final(A, l) ::: And otherwise?"},
+            "using SARSA",
+        ),
+        (
+            FIXED | {"ask": "final(A) - V(A)"},
+            "x − V(A), with these letters. x: V(A) after the update.",
+        ),
+        (FIXED | {"ask": "visits(A)"}, "The number of steps that start in A"),
+        (
+            FIXED | {"ask": "option", "options": "${R} + {gamma}$\n${R} + {alpha}$"},
+            "α = 0.25, γ = 0.5",
+        ),
+        (ONE_STEP | {"ask": "first_error\nfinal(A)"}, "with the mistake put right"),
+    ],
+)
+def test_a_question_says_all_that_its_key_rests_on(shown, row, said):
+    assert said in shown(row, solution=False)
+
+
+def test_what_is_stated_does_not_give_an_unknown_method_away():
+    row = Q_ROW | {
+        "method": "",
+        "story": "It became {final(A, l)}.",
+        "ask": "method",
+        "traps": "none",
+    }
+    row["given"] += '\nmethod one of "SARSA"; "Q-learning"'
+    stories = [paper.questions[0].story for paper in papers(row, students=2)]
+    assert stories[0][0] != stories[1][0]
+    assert stories[0][1:] == stories[1][1:]
+    assert "33" in plain(stories[0][-1])
+
+
+def test_another_name_for_an_answer_cannot_be_printed(shown):
+    with pytest.raises(tdexam.TdexamError, match="the answer to one of its parts"):
+        shown(FIXED | {"given": FIXED["given"] + "\nw = final(A)", "story": "It became {w}."})
