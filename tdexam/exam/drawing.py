@@ -162,7 +162,9 @@ class Deck:
         )
         tallies = [(self.objections, self.objections.total()), (every, len(draws))]
         tally, tried = max(tallies, key=lambda each: max(each[0].values(), default=0) / each[1])
-        (reason, place), count = tally.most_common(1)[0]
+        ((reason, place), count), *others = tally.most_common(2)
+        if others and count < tried:
+            reason += f"; in {others[0][1]:,} more, {others[0][0].reason}"
         if self.problem.is_fixed:
             return TdexamError(f"{reason}. Change the numbers, or this line.", place)
         return TdexamError(

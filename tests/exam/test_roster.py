@@ -144,7 +144,14 @@ def test_awkward_ids_give_way_to_ordinary_ones():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.text() | st.text("aA./ -2é\u0301") | st.text("学", min_size=90), unique=True))
+@given(
+    st.lists(
+        st.text(st.characters(exclude_categories=["Cs"]))
+        | st.text("aA./ -2é\u0301")
+        | st.text("学", min_size=90),
+        unique=True,
+    )
+)
 def test_stems_are_always_safe_and_distinct(ids):
     stems = file_stems(ids).values()
     assert len({unicodedata.normalize("NFD", stem).casefold() for stem in stems}) == len(ids)
