@@ -160,8 +160,9 @@ class Deck:
         every = Counter(
             o for each in draws if isinstance(each, Variant) for o in unmet(each, every=True)
         )
-        tallies = [(self.objections, self.objections.total()), (every, len(draws))]
-        tally, tried = max(tallies, key=lambda each: max(each[0].values(), default=0) / each[1])
+        tally, tried = self.objections, self.objections.total()
+        if len(draws) in every.values():
+            tally, tried = every, len(draws)
         ((reason, place), count), *others = tally.most_common(2)
         if others and count < tried:
             reason += f"; in {others[0][1]:,} more, {others[0][0].reason}"
