@@ -29,6 +29,11 @@ _LETTERS = {"k": "1", "e": "1", "n": "2", "i": "1", "s": "A", "a": "up"}
 _OF_THE_TABLE = {"final", "change", "after", "after_step", "final_weight", "final_q2"}
 
 
+def form_of(name: str, count: int) -> str:
+    """What a quantity's arguments stand for when it has this many; empty if it cannot."""
+    return next((form for form in FORMS.get(name, ()) if len(form) == count), "")
+
+
 class Quantities:
     def __init__(self, work: Work, method: str | None, learns: bool) -> None:
         self._work, self._method, self._learns = work, method, learns

@@ -13,7 +13,7 @@ from tdexam.core.scenario import Change
 from tdexam.errors import TdexamError
 from tdexam.exam.inverse import is_only_root
 from tdexam.exam.sampling import Objection, picker, sample
-from tdexam.exam.variants import Variant, is_right
+from tdexam.exam.variants import Variant, as_written, is_right
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Expr, Value, as_text
 from tdexam.notation.numbers import Fraction
@@ -159,16 +159,12 @@ def _rounding(variant: Variant) -> Objection | None:
         if results == variant.answers:
             return None
         for ask, result, answer in zip(variant.asks, results, variant.answers, strict=True):
-            if not is_right(_as_written(result, ask.decimals), answer, ask.decimals):
+            if not is_right(as_written(result, ask.decimals), answer, ask.decimals):
                 break
         else:
             return None
     reason = "a student who rounds each step would lose a mark (ask for more decimals)"
     return Objection(reason, variant.problem.row.place("decimals"))
-
-
-def _as_written(result: Answer, decimals: int) -> Answer:
-    return result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
 
 
 def _untrapped(variant: Variant) -> Objection | None:
@@ -197,7 +193,7 @@ def costs_a_mark(variant: Variant, change: Change) -> bool:
     except TdexamError:
         return True
     scripts += [
-        tuple(_as_written(r, a.decimals) for a, r in zip(variant.asks, s, strict=True))
+        tuple(as_written(r, a.decimals) for a, r in zip(variant.asks, s, strict=True))
         for s in scripts
     ]
     return not any(_earns_everything(variant, script) for script in scripts)

@@ -5,7 +5,7 @@ from itertools import product
 
 from tdexam import limits
 from tdexam.bank.model import Ask, Problem
-from tdexam.core.quantities import FORMS
+from tdexam.core.quantities import form_of
 from tdexam.core.runs import Runs
 from tdexam.core.steps import Step
 from tdexam.errors import TdexamError
@@ -42,8 +42,8 @@ def expand(problem: Problem, runs: Runs) -> tuple[Ask, ...]:
 def _cells(problem: Problem, runs: Runs, ref: Ref) -> list[tuple[str, ...]]:
     run = runs.by_name[ref.run]
     work = run.work
-    form = next((form for form in FORMS.get(ref.name, ()) if len(form) == len(ref.args)), None)
-    if form is None or "n" in form[: ref.args.index("*") + 1] or ref.name == "V":
+    form = form_of(ref.name, len(ref.args))
+    if not form or "n" in form[: ref.args.index("*") + 1] or ref.name == "V":
         raise TdexamError(f"{ref.key} cannot be a table. Try final(*), final(*, *) or delta(*).")
     # With drawn episodes every student gets the same table, whichever entries their path meets.
     moves = (

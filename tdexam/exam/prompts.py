@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Problem
-from tdexam.core.quantities import FORMS
+from tdexam.core.quantities import form_of
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
 from tdexam.exam.mentions import mentions, names_method, wording_of
@@ -172,7 +172,7 @@ def _usual_prompt(story: Story, ref: Ref) -> Text:
         return words.text("prompts.starting" if starting else "prompts.value", symbol=symbol)
     run = runs.by_name[ref.run]
     names = run.names(ref)
-    form = next((form for form in FORMS.get(ref.name, ()) if len(form) == len(names)), "")
+    form = form_of(ref.name, len(names))
     fields = {letter: story.symbols.say(name) for letter, name in zip(form, names, strict=False)}
     if fields.get("k", "").lower() == "last":
         fields["k"] = str(sum(map(len, run.work.episodes)))
@@ -215,7 +215,7 @@ def _place(story: Story, cell: Ask) -> tuple[Text, Text]:
     """A cell's row and column headings: when down the side, and what across the top."""
     ref, words, symbols = cell.expr, story.words, story.symbols
     assert isinstance(ref, Ref)
-    form = next(form for form in FORMS[ref.name] if len(form) == len(ref.args))
+    form = form_of(ref.name, len(ref.args))
     at = dict(zip(form, ref.names, strict=True))
     planning = not story.trace.runs.by_name[ref.run].work.episodes
     entry = tuple(at[letter] for letter in "sa" if letter in at)

@@ -11,7 +11,7 @@ from tdexam.exam import asides, prompts
 from tdexam.exam.fairness import traps_of
 from tdexam.exam.stories import Story
 from tdexam.exam.symbols import Symbols
-from tdexam.exam.variants import Variant, is_right
+from tdexam.exam.variants import Variant, as_written, is_right
 from tdexam.exam.working import Working
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Ref, as_text
@@ -154,7 +154,7 @@ def _wrong_reply(story: Story, index: int, result: Answer) -> tuple[Answer | Non
     if result == answer:
         return None, None
     decimals = variant.asks[index].decimals
-    written = result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
+    written = as_written(result, decimals)
     if is_right(result, answer, decimals) or (
         written is not result and is_right(written, answer, decimals)
     ):

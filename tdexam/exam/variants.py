@@ -87,6 +87,10 @@ def is_right(reply: Answer, answer: Answer, decimals: int) -> bool:
     return numbers.within(reply, answer, decimals)
 
 
+def as_written(result: Answer, decimals: int) -> Answer:
+    return result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
+
+
 def _as_answer(value: Value) -> Answer:
     if isinstance(value, (Fraction, frozenset)):
         return value

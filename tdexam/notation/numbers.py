@@ -48,7 +48,11 @@ def within(reply: Fraction, answer: Fraction, decimals: int) -> bool:
 
 def fixed(number: Fraction, decimals: int) -> str:
     """ASCII text with exactly this many decimals; never `-0` or an exponent."""
-    units = _units(number, decimals)
+    return from_units(_units(number, decimals), decimals)
+
+
+def from_units(units: int, decimals: int) -> str:
+    """The text of a number that is given in units of its last decimal."""
     digits = str(abs(units)).rjust(decimals + 1, "0")
     text = f"{digits[:-decimals]}.{digits[-decimals:]}" if decimals else digits
     return f"-{text}" if units < 0 else text

@@ -120,10 +120,10 @@ def _numbers(question: Question, part: Part, wrong: _Wrong) -> Iterator[str]:
     low, high = pools.accepted(answer, decimals, places)
     key = numbers.fixed(answer, decimals)
     middle = int(key.replace(".", "")) * 10 ** (places - decimals)
-    yield f"={key}:{pools.decimal(min(middle - low, high - middle), places)}"
+    yield f"={key}:{numbers.from_units(min(middle - low, high - middle), places)}"
     # Moodle sizes the box to its longest answer. This one is as long for 0 as for a third.
-    yield "=" + ":".join([pools.decimal(5 * n, places + 1) for n in (high + low, high - low)])
-    reach = pools.decimal(5, decimals + 1)
+    yield "=" + ":".join([numbers.from_units(5 * n, places + 1) for n in (high + low, high - low)])
+    reach = numbers.from_units(5, decimals + 1)
     for reply, feedback in wrong.items():
         if isinstance(reply, Fraction) and pools.whole_digits(reply) < pools.FLOAT_DIGITS:
             yield f"%0%{numbers.fixed(reply, decimals)}:{reach}{feedback}"

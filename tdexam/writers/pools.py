@@ -68,11 +68,6 @@ def accepted(answer: Fraction, decimals: int, places: int) -> tuple[int, int]:
     return -(-low.numerator * scale // low.denominator), high.numerator * scale // high.denominator
 
 
-def decimal(units: int, places: int) -> str:
-    digits = str(abs(units)).rjust(places + 1, "0")
-    return "-" * (units < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
-
-
 def whole_digits(number: Fraction) -> int:
     return len(str(abs(number.numerator) // number.denominator))
 

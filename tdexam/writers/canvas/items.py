@@ -5,7 +5,7 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.numbers import Fraction, exact, from_units
 from tdexam.notation.text import plain
 from tdexam.paper import LETTERS, Part, Question
 from tdexam.templates import Templates
@@ -87,7 +87,7 @@ def _offered(part: Part) -> set[str]:
 def _number(question: Question, part: Part, answer: Fraction, templates: Templates) -> _Form:
     """Canvas gives full marks for every number that a condition names, so only the key has one."""
     ends = pools.accepted(answer, part.decimals, _BOX_DECIMALS)
-    low, high = (pools.decimal(end, _BOX_DECIMALS) for end in ends)
+    low, high = (from_units(end, _BOX_DECIMALS) for end in ends)
     test = (
         f'<vargte respident="response1">{low}</vargte><varlte respident="response1">{high}</varlte>'
     )

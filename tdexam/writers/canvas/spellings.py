@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tdexam.notation import numbers
-from tdexam.notation.numbers import Fraction
-from tdexam.writers.pools import decimal
+from tdexam.notation.numbers import Fraction, from_units
 
 # A student who does not round may give this many decimals more than were asked for.
 _FINER = 4
@@ -39,7 +38,7 @@ def _neighbours(answer: Fraction, decimals: int, places: int) -> Iterator[str]:
     units, rest = divmod(abs(answer.numerator) * 10**places, answer.denominator)
     if 2 * rest * 10**decimals <= answer.denominator * 10**places:
         # A calculator shows a small negative number as -0.00.
-        yield "-" * (answer < 0) + decimal(units, places)
+        yield "-" * (answer < 0) + from_units(units, places)
 
 
 def _trimmed(text: str) -> Iterator[str]:

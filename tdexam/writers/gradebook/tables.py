@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +12,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from tdexam.notation.numbers import Fraction
 from tdexam.writers.workbooks.book import (
+    CREATED,
     HEADER,
     NOTE,
     RULE,
@@ -52,8 +52,7 @@ def open_long_book(path: Path, title: str) -> Iterator[Book]:
     packed = BytesIO()
     with TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
         workbook = Workbook(packed, {"constant_memory": True, "tmpdir": scratch})
-        # A fixed date makes the same gradebook the same bytes.
-        workbook.set_properties({"title": title, "created": datetime(2000, 1, 1, tzinfo=UTC)})
+        workbook.set_properties({"title": title, "created": CREATED})
         yield Book(workbook)
         try:
             workbook.close()

@@ -31,7 +31,7 @@ TALLEST_ROW = 409
 PAPER_SIZES = {"a4": 9, "letter": 1}
 
 # A fixed date makes the same workbook the same bytes.
-_CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+CREATED = datetime(2000, 1, 1, tzinfo=UTC)
 _LARGEST = 10**307
 _USUAL_SIZE = 11
 _SPACE = 3
@@ -134,7 +134,7 @@ def open_book(path: Path, title: str = "") -> Iterator[Book]:
     """The file is written in one go at the end, so a full disk is a plain OSError."""
     packed = BytesIO()
     workbook = Workbook(packed, {"in_memory": True})
-    workbook.set_properties({"title": title, "created": _CREATED})
+    workbook.set_properties({"title": title, "created": CREATED})
     yield Book(workbook)
     workbook.close()
     path.write_bytes(packed.getvalue())
