@@ -12,11 +12,11 @@ from tdexam.bank.banks import COLUMNS, Bank, Rows, bundled_bank, read_bank, topi
 from tdexam.errors import Place, TdexamError, suggest
 from tdexam.exam import checking
 from tdexam.exam.checking import Health
-from tdexam.exam.drawing import Deck
-from tdexam.exam.questions import question
 from tdexam.exam.selection import Selection, matching
-from tdexam.exam.symbols import Symbols
 from tdexam.templates import Templates, bundled_names, read_templates
+from tdexam.variants.drawing import Deck
+from tdexam.wording.questions import question
+from tdexam.wording.symbols import Symbols
 from tdexam.workers import Progress, spread
 
 _DRAWS = 200

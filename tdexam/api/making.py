@@ -17,10 +17,10 @@ from tdexam.exam.checking import try_out
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.record import FORMAT, IssuedBank, IssuedPaper, Record, embed, write_record
 from tdexam.exam.roster import Student, file_stems, lettered, numbered, read_roster
-from tdexam.exam.sampling import picker
 from tdexam.exam.selection import choose
 from tdexam.sheets import Row, tidy
 from tdexam.templates import read_templates
+from tdexam.variants.sampling import picker
 from tdexam.workers import Progress
 
 _USUAL_FORMATS = {"exam": ["xlsx", "md"], "practice": ["xlsx", "md", "html"]}

@@ -1,1 +1,1 @@
-"""Draws variants, words them as questions, and keeps the record of what was issued."""
+"""A class's papers: who gets which, and the record of what was issued."""

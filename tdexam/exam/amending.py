@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tdexam.bank.model import OPTION, Problem
 from tdexam.errors import TdexamError, suggest
-from tdexam.exam.fairness import check_verifies
 from tdexam.exam.record import (
     IssuedBank,
     IssuedPaper,
@@ -17,6 +16,7 @@ from tdexam.exam.record import (
     issue,
     restore,
 )
+from tdexam.variants.fairness import check_verifies
 
 _PART = re.compile(r"(?:([0-9]{1,4})|(.+):)([a-z]{0,2})", re.I)
 

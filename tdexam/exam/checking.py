@@ -11,18 +11,18 @@ from tdexam.bank.model import Expectation, Problem
 from tdexam.core.steps import NO_FINITE_VALUE
 from tdexam.core.trace import solve
 from tdexam.errors import Faults, TdexamError
-from tdexam.exam.choices import add_options, plant_error
-from tdexam.exam.drawing import Deck, identity
-from tdexam.exam.fairness import check_verifies
-from tdexam.exam.prompts import as_issued
-from tdexam.exam.questions import question
-from tdexam.exam.sampling import Objection, complete, picker, sample, space
-from tdexam.exam.symbols import Symbols
-from tdexam.exam.variants import Variant
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Binary, Const, Ref, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.templates import Templates
+from tdexam.variants.choices import add_options, plant_error
+from tdexam.variants.drawing import Deck, identity
+from tdexam.variants.fairness import check_verifies
+from tdexam.variants.sampling import Objection, complete, picker, sample, space
+from tdexam.variants.variant import Variant
+from tdexam.wording.prompts import as_issued
+from tdexam.wording.questions import question
+from tdexam.wording.symbols import Symbols
 
 _COUNTED_EXACTLY = 2_000
 _WORDED = 3

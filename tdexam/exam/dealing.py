@@ -5,11 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from tdexam.exam.choices import shuffled
-from tdexam.exam.drawing import Deck
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, issue
 from tdexam.exam.roster import Student
-from tdexam.exam.sampling import picker
+from tdexam.variants.choices import shuffled
+from tdexam.variants.drawing import Deck
+from tdexam.variants.sampling import picker
 
 # No 0, O, 1 or I, and never all digits, so that a code survives being read aloud or retyped.
 _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"

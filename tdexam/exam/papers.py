@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from tdexam.exam.drawing import Deck
-from tdexam.exam.questions import Slips, question
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record
-from tdexam.exam.symbols import Symbols
-from tdexam.exam.variants import Variant
 from tdexam.exam.walkthrough import draw_walkthrough
 from tdexam.paper import Card, Paper, Question
 from tdexam.templates import Templates
+from tdexam.variants.drawing import Deck
+from tdexam.variants.variant import Variant
+from tdexam.wording.questions import Slips, question
+from tdexam.wording.symbols import Symbols
 
 
 class Needs(NamedTuple):
@@ -66,7 +66,7 @@ class Printer:
         worded = question(variant, number, self.symbols, needs.slips)
         if not needs.figures:
             return worded
-        from tdexam.exam.illustrations import illustrate
+        from tdexam.wording.illustrations import illustrate
 
         return illustrate(worded, variant, self.symbols, self.templates, needs.figures)
 

@@ -9,15 +9,15 @@ from typing import Any, NotRequired, TypedDict
 from tdexam.bank.banks import Bank, Rows
 from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.errors import Place, TdexamError
-from tdexam.exam.choices import planted, with_error
-from tdexam.exam.parts import label
-from tdexam.exam.prompts import as_issued
-from tdexam.exam.sampling import complete
-from tdexam.exam.variants import Variant
 from tdexam.notation.expressions import Const, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
 from tdexam.sheets import Row
+from tdexam.variants.choices import planted, with_error
+from tdexam.variants.parts import label
+from tdexam.variants.sampling import complete
+from tdexam.variants.variant import Variant
+from tdexam.wording.prompts import as_issued
 
 FORMAT = 1
 RECORD = Path("teacher", "exam.json")

@@ -8,8 +8,8 @@ from tdexam import limits
 from tdexam.bank.banks import Bank
 from tdexam.bank.model import DIFFICULTIES, Pick
 from tdexam.errors import Faults, TdexamError, suggest
-from tdexam.exam.choices import shuffled
 from tdexam.sheets import Row
+from tdexam.variants.choices import shuffled
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from functools import lru_cache
 from tdexam.bank.banks import Bank, bundled_bank
 from tdexam.bank.model import Problem
 from tdexam.bank.problems import read_problem
-from tdexam.exam.drawing import Deck
-from tdexam.exam.variants import Variant
+from tdexam.variants.drawing import Deck
+from tdexam.variants.variant import Variant
 
 _NAME = "walkthrough"
 

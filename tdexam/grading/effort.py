@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 
 from tdexam.core.givens import RATES
 from tdexam.core.steps import Step
-from tdexam.exam.variants import Variant
 from tdexam.notation.expressions import Value
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
+from tdexam.variants.variant import Variant
 
 _UPDATES = ("new", "credit", "weight")
 

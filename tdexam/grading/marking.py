@@ -6,12 +6,12 @@ from typing import NamedTuple
 from tdexam.bank.model import Mistake
 from tdexam.core.scenario import Change
 from tdexam.errors import TdexamError
-from tdexam.exam.variants import Variant, is_right
 from tdexam.grading.effort import shows_no_work
 from tdexam.notation import numbers
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
 from tdexam.report import Verdict
+from tdexam.variants.variant import Variant, is_right
 
 # Rounding along the way cannot move a result this many tolerances.
 _FAR = 200

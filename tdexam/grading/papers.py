@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tdexam.exam.papers import Needs, Printer
-from tdexam.exam.prompts import as_issued
 from tdexam.exam.record import IssuedPaper, Record
-from tdexam.exam.variants import Variant
 from tdexam.grading import replies
 from tdexam.grading.marking import Judgement, judge
 from tdexam.grading.replies import Unreadable
@@ -16,6 +14,8 @@ from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer, Paper, Part, Question
 from tdexam.report import Decision, Line, Mark, Slot
 from tdexam.sheets import Cell
+from tdexam.variants.variant import Variant
+from tdexam.wording.prompts import as_issued
 
 _ZERO = Fraction(0)
 _ABSENT = Unreadable("The file has no row or column for this part.")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import StatisticsError, correlation
 
-from tdexam.exam.parts import label
 from tdexam.notation.numbers import Fraction
 from tdexam.report import Line, Mark, Misconception, Result, Slot, Statistic
+from tdexam.variants.parts import label
 
 # With fewer students a correlation is always 1 or -1.
 _FEWEST = 3

@@ -7,8 +7,8 @@ import pytest
 
 import tdexam
 from tdexam.errors import TdexamError
-from tdexam.exam.fairness import traps_of
-from tdexam.exam.prompts import as_issued
+from tdexam.variants.fairness import traps_of
+from tdexam.wording.prompts import as_issued
 from tests.banks import KINDS, write_bank
 from tests.grading.classes import Dealt
 from tests.problem_banks.plain import SOLVERS, TRAPS, replacing, rounded, rounding

@@ -9,10 +9,10 @@ from tdexam.core.runs import Runs
 from tdexam.core.scenario import END, SETTINGS, TABLES, WORD_SETTINGS
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
-from tdexam.exam.mentions import calls_terminal, mentions, names_method, wording_of
-from tdexam.exam.variants import Variant, printed
 from tdexam.notation.expressions import ZERO, Const, Expr, Ref, refs
 from tdexam.notation.phrases import Phrase
+from tdexam.variants.variant import Variant, printed
+from tdexam.wording.mentions import calls_terminal, mentions, names_method, wording_of
 
 
 @dataclass

@@ -6,7 +6,6 @@ from tdexam.core.scenario import Change, Given
 from tdexam.core.steps import Step
 from tdexam.core.trace import Trace, solve
 from tdexam.core.work import Entry, Episode, Line, Work
-from tdexam.exam.illustrations.scene import Scene, old_value, state_of
 from tdexam.figures.chain import Route, Row, chain
 from tdexam.figures.number_line import Update, number_line
 from tdexam.figures.plots import Track, step_sizes
@@ -15,6 +14,7 @@ from tdexam.notation.expressions import ONE, ZERO, Const, Ref
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure
+from tdexam.wording.illustrations.scene import Scene, old_value, state_of
 
 _ONE_STEP = ("TD(0)", "SARSA", "Q-learning", "Expected SARSA")
 _LONGEST_CHAIN, _MOST_EPISODES, _LONGEST_TRACE = 5, 5, 60

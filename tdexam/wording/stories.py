@@ -6,15 +6,15 @@ from tdexam.bank.statements import placeholder
 from tdexam.core.methods import METHODS
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.errors import TdexamError
-from tdexam.exam import tables
-from tdexam.exam.coverage import coverage, tabled
-from tdexam.exam.symbols import EQUALS, LETTERS, Symbols
-from tdexam.exam.variants import Variant
 from tdexam.notation.expressions import Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
 from tdexam.notation.phrases import Phrase
 from tdexam.notation.text import Span, Text, both, join, listed, prose, stated, variable
 from tdexam.paper import Block, Table
+from tdexam.variants.variant import Variant
+from tdexam.wording import tables
+from tdexam.wording.coverage import coverage, tabled
+from tdexam.wording.symbols import EQUALS, LETTERS, Symbols
 
 _MOST_INLINE = 4
 _ADDED = ("world", "episode", "unstated", "rules")

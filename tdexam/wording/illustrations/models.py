@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from tdexam.core.methods import METHODS
 from tdexam.core.scenario import END, Move
-from tdexam.exam.illustrations.scene import Scene, state_of
-from tdexam.exam.stories import Story
 from tdexam.figures.chain import Route, episodes
 from tdexam.figures.diagram import Edge, state_diagram
 from tdexam.figures.lettering import Lettering
 from tdexam.notation.expressions import Expr
 from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure
+from tdexam.wording.illustrations.scene import Scene, state_of
+from tdexam.wording.stories import Story
 
 _LONGEST_EPISODE, _MOST_EPISODES, _MOST_MOVES = 5, 4, 40
 

@@ -7,18 +7,18 @@ from typing import Literal
 from tdexam.bank.model import Mistake
 from tdexam.core.steps import Stage
 from tdexam.errors import TdexamError
-from tdexam.exam import asides, prompts
-from tdexam.exam.fairness import traps_of
-from tdexam.exam.stories import Story
-from tdexam.exam.symbols import Symbols
-from tdexam.exam.variants import Variant, as_written, is_right
-from tdexam.exam.working import Working
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Ref, as_text
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
 from tdexam.paper import LETTERS, Answer, Check, Part, Question, Slip, Solution
+from tdexam.variants.fairness import traps_of
+from tdexam.variants.variant import Variant, as_written, is_right
+from tdexam.wording import asides, prompts
+from tdexam.wording.stories import Story
+from tdexam.wording.symbols import Symbols
+from tdexam.wording.working import Working
 
 Slips = Literal["none", "traps", "every"]
 _MISTAKEN_STEPS = 15_000

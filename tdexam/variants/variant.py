@@ -13,13 +13,13 @@ from tdexam.core.scenario import Change, Move, Scenario, Situation
 from tdexam.core.steps import Step
 from tdexam.core.trace import Trace, solve
 from tdexam.errors import TdexamError
-from tdexam.exam.inverse import Guess, find_roots
-from tdexam.exam.parts import expand, possible_words
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Expr, Op, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.phrases import Phrase
 from tdexam.paper import Answer
+from tdexam.variants.inverse import Guess, find_roots
+from tdexam.variants.parts import expand, possible_words
 
 _PATHS_KEPT = 48
 

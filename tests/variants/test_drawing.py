@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 import tdexam
-from tdexam.exam.drawing import Deck
+from tdexam.variants.drawing import Deck
 from tests.banks import KINDS, ONE_STEP, papers, read
 
 KIND = {row["id"]: row for row in KINDS}

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from tdexam.core.work import Entry, key_of
 from tdexam.core.worlds import COMPASS, World, square
-from tdexam.exam.illustrations.scene import Scene
 from tdexam.figures.grid import Board, Point, Square, Stride, Value, grid
 from tdexam.figures.sketch import Crowded
 from tdexam.notation.text import Text, plain
 from tdexam.paper import Figure
+from tdexam.wording.illustrations.scene import Scene
 
 _MOST_SQUARES, _LONGEST_PATH = 100, 30
 

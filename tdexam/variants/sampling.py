@@ -10,11 +10,11 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Draw, Pick, Problem
 from tdexam.bank.statements import modest
 from tdexam.core.scenario import Move, Scenario
 from tdexam.errors import Place, TdexamError
-from tdexam.exam.inverse import Guess, find_roots
-from tdexam.exam.variants import Variant, situation_of, solved
-from tdexam.exam.walks import draw_episodes
 from tdexam.notation.expressions import Value, evaluate, refs
 from tdexam.notation.numbers import Fraction, is_printable
+from tdexam.variants.inverse import Guess, find_roots
+from tdexam.variants.variant import Variant, situation_of, solved
+from tdexam.variants.walks import draw_episodes
 
 # A row's options are numbered from 0 with the right one first.
 RIGHT_OPTION = "0"

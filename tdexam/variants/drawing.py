@@ -8,10 +8,10 @@ from typing import Any
 from tdexam import limits
 from tdexam.bank.model import Pick, Problem
 from tdexam.errors import TdexamError
-from tdexam.exam.choices import add_options, plant_error
-from tdexam.exam.fairness import objection, unmet
-from tdexam.exam.sampling import Objection, complete, every_sample, picker, sample, space
-from tdexam.exam.variants import Variant
+from tdexam.variants.choices import add_options, plant_error
+from tdexam.variants.fairness import objection, unmet
+from tdexam.variants.sampling import Objection, complete, every_sample, picker, sample, space
+from tdexam.variants.variant import Variant
 
 # After this many repeats in one deal, it is quicker to list the variants that are left.
 _REPEATS = 200

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from tdexam.bank.model import FIRST_ERROR, OPTION
 from tdexam.core.steps import needed_for
 from tdexam.errors import TdexamError
-from tdexam.exam.choices import worked_lines
-from tdexam.exam.stories import Story
-from tdexam.exam.symbols import EQUALS
-from tdexam.exam.working import Working
 from tdexam.notation.expressions import Expr, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, guarded, join, prose, stated
 from tdexam.paper import Block, Table
+from tdexam.variants.choices import worked_lines
+from tdexam.wording.stories import Story
+from tdexam.wording.symbols import EQUALS
+from tdexam.wording.working import Working
 
 
 def faulty_working(story: Story) -> Iterator[Block]:

@@ -16,11 +16,6 @@ from tdexam.core.runs import Goal, Runs
 from tdexam.core.scenario import SETTINGS
 from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
 from tdexam.errors import TdexamError
-from tdexam.exam.coverage import key_of
-from tdexam.exam.mentions import mentions, wording_of
-from tdexam.exam.parts import possible_words
-from tdexam.exam.reading_order import reading_order
-from tdexam.exam.symbols import EQUALS, Symbols
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
@@ -36,6 +31,11 @@ from tdexam.notation.expressions import (
 from tdexam.notation.formulas import literal, math, spreadsheet, value_span
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, join, plain
+from tdexam.variants.parts import possible_words
+from tdexam.wording.coverage import key_of
+from tdexam.wording.mentions import mentions, wording_of
+from tdexam.wording.reading_order import reading_order
+from tdexam.wording.symbols import EQUALS, Symbols
 
 _ARROW = Span(" ← ", " \\leftarrow ")
 _UPDATES = ("new", "credit", "weight")

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from tdexam.errors import TdexamError
-from tdexam.exam.illustrations import grids, models, returns, updates
-from tdexam.exam.illustrations.scene import Scene
-from tdexam.exam.stories import Story
-from tdexam.exam.symbols import Symbols
-from tdexam.exam.variants import Variant
 from tdexam.figures.lettering import Lettering
 from tdexam.figures.sketch import Crowded
 from tdexam.paper import Figure, Question
 from tdexam.templates import Templates
+from tdexam.variants.variant import Variant
+from tdexam.wording.illustrations import grids, models, returns, updates
+from tdexam.wording.illustrations.scene import Scene
+from tdexam.wording.stories import Story
+from tdexam.wording.symbols import Symbols
 
 # Each draws its figure, or returns None where it has nothing to teach. The first that draws one
 # gives a solution its overview; the close-ups fill the room that is left.

@@ -8,17 +8,17 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Problem
 from tdexam.core.quantities import form_of
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
-from tdexam.exam.mentions import mentions, names_method, wording_of
-from tdexam.exam.parts import label
-from tdexam.exam.stories import Story
-from tdexam.exam.tables import paragraph
-from tdexam.exam.variants import Variant, is_right, printed
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Ref, refs
 from tdexam.notation.formulas import math
 from tdexam.notation.phrases import Phrase
 from tdexam.notation.text import Span, Text, prose, variable
 from tdexam.paper import LETTERS, Answer, Block, Part, Table
+from tdexam.variants.parts import label
+from tdexam.variants.variant import Variant, is_right, printed
+from tdexam.wording.mentions import mentions, names_method, wording_of
+from tdexam.wording.stories import Story
+from tdexam.wording.tables import paragraph
 
 
 def as_issued(variant: Variant, index: int, result: Answer | None = None) -> Answer | None:

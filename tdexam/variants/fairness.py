@@ -11,13 +11,13 @@ from tdexam.bank.statements import modest
 from tdexam.core.givens import RATES
 from tdexam.core.scenario import Change
 from tdexam.errors import TdexamError
-from tdexam.exam.inverse import is_only_root
-from tdexam.exam.sampling import Objection, picker, sample
-from tdexam.exam.variants import Variant, as_written, is_right
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Expr, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
+from tdexam.variants.inverse import is_only_root
+from tdexam.variants.sampling import Objection, picker, sample
+from tdexam.variants.variant import Variant, as_written, is_right
 
 _PILOT_DRAWS = 24
 # Each drawn episode is planned afresh for each mistake, so long ones get fewer draws.

@@ -9,12 +9,12 @@ from tdexam.core.scenario import Change, Scenario
 from tdexam.core.steps import Step, needed_for
 from tdexam.core.trace import Trace
 from tdexam.errors import TdexamError
-from tdexam.exam.fairness import traps_of
-from tdexam.exam.variants import Planted, Variant, is_right
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Op
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import LETTERS, Answer
+from tdexam.variants.fairness import traps_of
+from tdexam.variants.variant import Planted, Variant, is_right
 
 _OPTIONS = 4
 _T = TypeVar("_T")

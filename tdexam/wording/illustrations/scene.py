@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from tdexam.core.steps import Step, Symbol, needed_for
 from tdexam.core.work import Entry, Episode, Line, Work
-from tdexam.exam import prompts
-from tdexam.exam.stories import Story
 from tdexam.figures.lettering import Lettering
 from tdexam.figures.states import State
 from tdexam.notation.expressions import Expr
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, prose
+from tdexam.wording import prompts
+from tdexam.wording.stories import Story
 
 
 class Focus(NamedTuple):

@@ -2,12 +2,12 @@
 
 from tdexam.core.steps import Step
 from tdexam.core.work import Entry, Line
-from tdexam.exam.illustrations.scene import Scene
 from tdexam.figures.bars import Return, return_bars
 from tdexam.figures.plots import samples
 from tdexam.notation.expressions import ONE
 from tdexam.notation.text import prose
 from tdexam.paper import Figure
+from tdexam.wording.illustrations.scene import Scene
 
 _LONGEST = 60
 

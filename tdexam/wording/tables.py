@@ -6,10 +6,10 @@ from tdexam.core.scenario import END, Move
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Work
 from tdexam.core.worlds import World, square
-from tdexam.exam.symbols import Symbols
 from tdexam.notation.expressions import Expr, Ref
 from tdexam.notation.text import Text, prose
 from tdexam.paper import Block, Table
+from tdexam.wording.symbols import Symbols
 
 # A value as the question prints it: "?" where it is asked for.
 Show = Callable[[Expr], Text]

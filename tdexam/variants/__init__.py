@@ -1,0 +1,1 @@
+"""Draws one fair variant of a problem."""

@@ -1,0 +1,1 @@
+"""Words a variant as a finished question, with its solution and figures."""
