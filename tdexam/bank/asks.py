@@ -1,12 +1,14 @@
 """Reads the columns that say what is asked and shown: ask, story, forecast, verify, expect."""
 
 import re
+from collections.abc import Sequence
 
 from tdexam import limits
 from tdexam.bank import statements
 from tdexam.bank.model import Ask, Expectation, Statement
 from tdexam.bank.statements import Names
-from tdexam.errors import Faults, Place, TdexamError
+from tdexam.core.scenario import WORD_SETTINGS
+from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import COMPARISONS, Const, Expr, Op, Ref, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import parse, split
@@ -79,6 +81,19 @@ def read_story(row: Row, names: Names, faults: Faults) -> tuple[Phrase | str, ..
                 elif piece.strip():
                     story.append(names.phrase(piece.strip()))
     return tuple(story)
+
+
+def read_tells(row: Row, own: Sequence[str], faults: Faults) -> frozenset[str]:
+    """Read what the wording is declared to tell: a block, a setting, or one of `own` names."""
+    known, told = [*own, "episode", "world", "rules", *WORD_SETTINGS], set[str]()
+    for line, place in row.lines("tells"):
+        with faults.at(place):
+            pieces = (x for each in split(statements.statement(line)) for x in split(each, ","))
+            for key in (parse(piece).key for piece in pieces if piece):
+                if key not in own and str(key).lower() not in known:
+                    raise TdexamError(f'the row has no "{key}" to tell. {suggest(str(key), known)}')
+                told.add(key if key in own else key.lower())
+    return frozenset(told)
 
 
 def read_forecast(source: str, names: Names) -> tuple[Phrase, Phrase] | None:

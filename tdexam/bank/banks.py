@@ -21,8 +21,8 @@ from tdexam.sheets import Row, Sheet, read_rows, read_sheets
 COLUMNS = {
     "Problems": (
         *("id", "cell", "topic", "difficulty", "title", "method", "given", "episode", "world"),
-        *("what if", "require", "story", "forecast", "ask", "options", "verify", "traps"),
-        *("decimals", "example", "expect"),
+        *("what if", "require", "story", "tells", "forecast", "ask", "options", "verify"),
+        *("traps", "decimals", "example", "expect"),
     ),
     "Matrix": ("id", "name", "special", "require"),
     "Mistakes": ("id", "instead", "methods", "feedback"),

@@ -156,6 +156,8 @@ class Problem:
     asks: tuple[Ask, ...]
     # Paragraphs, and the names of the tables between them.
     story: tuple[Phrase | str, ...]
+    # What the row's own wording says, so that it is not stated again: see `read_tells`.
+    tells: frozenset[str]
     options: tuple[Phrase, ...]
     forecast: tuple[Phrase, Phrase] | None
     verifies: tuple[Statement, ...]

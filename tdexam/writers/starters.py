@@ -60,6 +60,12 @@ _BANK_HELP = (
         "A step from A to B pays {R}. Use {alpha=}.",
     ),
     (
+        "tells",
+        "What your own words already say, so that it is not stated again: episode, method, "
+        "rules, a given or a what-if. tdexam never reads the story to find out.",
+        "episode; method",
+    ),
+    (
         "forecast",
         "A question to think about before calculating, then ::: and its answer.",
         "Will $V(A)$ rise? ::: Yes: the target is higher.",
