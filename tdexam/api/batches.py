@@ -100,7 +100,8 @@ def _entry(row: PlanRow, order: Order) -> dict[str, Any]:
     return {
         "row": row.cells,
         "own seed": None if row.options.get("seed") else record["seed"],
-        "bank": _digest(problems),
+        # A bundled bank changes with tdexam, through no doing of the teacher's.
+        "bank": _digest(problems) if isinstance(row.options.get("bank"), Path) else None,
         "roster": _digest([(student.id, student.name) for student in order.students]),
         "index": [
             row.kind,
@@ -123,7 +124,9 @@ def _changes(made: dict[str, Any] | None, now: dict[str, Any]) -> list[str]:
         "roster": "`tdexam extend` adds students",
     }
     return [
-        f"its {key} changed since; {how}." for key, how in remedies.items() if made[key] != now[key]
+        f"its {key} changed since; {how}."
+        for key, how in remedies.items()
+        if now[key] not in (None, made[key])
     ]
 
 

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import time
@@ -84,3 +85,14 @@ def test_a_killed_run_finishes_with_the_same_files(tmp_path):
         run.kill()
     assert statuses(tdexam.batch(path, out=out))[:2] == ["skipped", "skipped"]
     assert contents(out) == contents(tdexam.batch(path, out=tmp_path / "whole").folder)
+
+
+def test_a_teachers_own_bank_can_change_but_a_bundled_one_cannot(tmp_path):
+    path, out = plan(tmp_path), tmp_path / "course"
+    ledger = tdexam.batch(path, out=out).folder / "batch.json"
+    saved = json.loads(ledger.read_text(encoding="utf-8"))
+    for name in ("drill", "week 2"):
+        saved["sets"][name]["bank"] = "as an older tdexam worded it"
+    ledger.write_text(json.dumps(saved), encoding="utf-8")
+    write_bank(tmp_path, ONE_STEP | {"title": "Reworded"})
+    assert statuses(tdexam.batch(path, out=out)) == ["changed", "skipped", "skipped"]
