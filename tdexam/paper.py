@@ -1,12 +1,13 @@
 """The finished document. Writers are handed these, and never solve anything."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Value
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import Text
+from tdexam.notation.text import Span, Text, plain
 
 # A number; or, for the other kinds of part, a set of option letters or of words.
 Answer = Fraction | frozenset[str]
@@ -142,6 +143,25 @@ class Question(NamedTuple):
     @property
     def marks(self) -> Fraction:
         return sum((part.marks for part in self.parts), Fraction(0))
+
+    def with_parts_in_order(self) -> "Question":
+        """The question for a format that prints its tables to fill in above its other parts.
+
+        A table that is asked after one of those becomes ordinary parts, the first with its wording.
+        """
+        early = {part.label for part in takewhile(lambda part: part.in_table, self.parts)}
+        if len(early) == sum(part.in_table for part in self.parts):
+            return self
+        story: list[Block] = []
+        parts = {p.label: p._replace(in_table=p.label in early) for p in self.parts}
+        for block in self.story:
+            cells = block.rows[0][1:] if isinstance(block, Table) and block.kind == "fill" else ()
+            first = next((parts[plain(cell)] for cell in cells if cell), None)
+            if first and not first.in_table and isinstance(wording := story.pop(), tuple):
+                parts[first.label] = first._replace(prompt=(*wording, Span(" "), *first.prompt))
+            else:
+                story.append(block)
+        return self._replace(story=tuple(story), parts=tuple(parts.values()))
 
     def wrong_replies(self, slip: Slip) -> str:
         """What a mistake gives, as `1a = 0.800; 1c = 0.580`."""

@@ -14,6 +14,7 @@ Verdict = Literal[
     "diagnosed",
     "wrong",
     "no_work",
+    "unrepaired",
     "blank",
     "unreadable",
     "void",

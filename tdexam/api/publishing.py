@@ -8,7 +8,7 @@ from typing import Any
 
 from tdexam.bank.banks import topics
 from tdexam.exam.papers import Needs, Printer
-from tdexam.exam.record import IssuedPaper, Record
+from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
 from tdexam.workers import Progress, spread
 from tdexam.writers import Output
 
@@ -38,10 +38,10 @@ def _needs(name: str, record: Record) -> Needs:
 
 
 def _job(
-    record: Record, formats: Sequence[str], output: Output
+    record: Record, formats: Sequence[str], output: Output, withheld: Withheld
 ) -> Callable[[IssuedPaper], list[Any]]:
     """A format's files are the same whichever others are written with it."""
-    printer = Printer(record)
+    printer = Printer(record, withheld)
     writers = [(_writer(name), _needs(name, record)) for name in formats]
 
     def write(issued: IssuedPaper) -> list[Any]:
@@ -75,7 +75,13 @@ def publish(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> None:
-    prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output)
+    """Write the papers in each format. No page's spare numbers are those of the exam's papers."""
+    withheld: Withheld = {}
+    if any(_needs(name, record).spares for name in formats):
+        # A new exam's record fills as its papers are dealt. A revision set has its exam's.
+        papers = list(papers) if record["kind"] == "exam" else papers
+        withheld = IssuedBank(record).numbers_on(record["papers"] + record["replaced"])
+    prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output, withheld)
     worth = max(1, _LINES_WORTH_A_WORKER // _lines(record))
     pieces = spread(
         prepare, papers, count, worth_a_worker=worth, workers=workers, progress=progress

@@ -65,9 +65,10 @@ def revise(
         "shuffle": False,
         "versions": False,
     }
+    sat = [entry.task.paper for entry in register.entries()]
     entries = [entry for entry in register.entries() if entry.student.id in sets]
     with new_folder(Path(out) if out else None, "revision") as draft:
-        papers, output = _dealt(practice, entries, sets), output_for(practice, draft.path)
+        papers, output = _dealt(practice, entries, sets, sat), output_for(practice, draft.path)
         publish(practice, papers, len(sets), formats, output, workers, progress)
     written = sorted(path for path in draft.folder.rglob("*") if path.is_file())
     without = Counter(result.status for result in results if result.student not in sets)
@@ -89,17 +90,23 @@ def _weak_spots(result: Result) -> list[str]:
 
 
 def _dealt(
-    record: Record, entries: Sequence[Entry], sets: Mapping[str, Sequence[str]]
+    record: Record,
+    entries: Sequence[Entry],
+    sets: Mapping[str, Sequence[str]],
+    sat: Sequence[IssuedPaper],
 ) -> Iterator[IssuedPaper]:
     """A set shows its answers, and a late student may yet sit any paper of the exam."""
-    bank = IssuedBank(record)
-    dealer = Dealer(record, bank)
-    for paper in record["papers"]:
+    bank, papers = IssuedBank(record), record["papers"] + record["replaced"]
+    # Where every variant is on a paper, one that was sat, and so has been shown, is used again.
+    shown = bank.numbers_on(sat)
+    unseen = {name: keys - shown[name] for name, keys in bank.numbers_on(papers).items()}
+    dealer = Dealer(record, bank, unseen)
+    for paper in papers:
         dealer.avoid(paper)
     for student, file, task, _ in entries:
         # Where the class has used up a problem's variants, the student's own may come round.
-        sat = [q for q in task.paper["questions"] if not bank.problem(q["problem"]).is_fixed]
-        own = [(q["problem"], q["given"], q.get("episode")) for q in sat]
+        drawn = [q for q in task.paper["questions"] if not bank.problem(q["problem"]).is_fixed]
+        own = [(q["problem"], q["given"], q.get("episode")) for q in drawn]
         for edition in range(1, _REDEALS + 1):
             paper = dealer.deal(student, file, edition, sets[student.id])
             if all(

@@ -10,6 +10,7 @@ from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
     Const,
     Expr,
+    Lazy,
     Op,
     Ref,
     Values,
@@ -67,6 +68,13 @@ class Symbol(NamedTuple):
     upper: str = ""
 
 
+class Rounding(NamedTuple):
+    """How a student rounds: each step's result, or also each product and sum within it."""
+
+    decimals: int
+    every_operation: bool = False
+
+
 class Stage(NamedTuple):
     """The stretch of the working that a step belongs to: a line, a sweep, or a what-if."""
 
@@ -82,6 +90,7 @@ class Step(Expr):
     __slots__ = (
         "computes",
         "formula",
+        "holds_if",
         "kind",
         "names",
         "place",
@@ -96,12 +105,21 @@ class Step(Expr):
         self.stage, self.computes = stage, isinstance(formula, Op)
         # The equation to print, where that is not the formula that computes the value.
         self.shows: Expr | None = formula
+        # What its formula takes for granted of the numbers, such as which actions are best.
+        self.holds_if: Expr | None = None
         self.names: Mapping[str, Any] = {}
         self.place: Place | None = None
         self.uses: list[Step] | None = None
 
     def value(self, values: Values) -> Any:
         return values[self]
+
+    @property
+    def name(self) -> str:
+        """Says which step this is, whatever its place in the plan: `new V(A) 2`."""
+        name, args, lower, upper = self.symbol
+        pieces = (self.stage.run, self.kind, Ref(name, args).key, lower or self.stage.number, upper)
+        return " ".join(str(piece) for piece in dict.fromkeys(pieces) if piece)
 
     @property
     def is_input(self) -> bool:
@@ -129,8 +147,10 @@ def needed_for(exprs: Iterable[Expr]) -> list[Step]:
     return [found[key] for key in sorted(found)]
 
 
-def work_out(steps: Iterable[Step], values: dict[Any, Any], decimals: int | None = None) -> None:
-    """Add to `values` each step that is not there; with `decimals`, round as a student would."""
+def work_out(
+    steps: Iterable[Step], values: dict[Any, Any], rounding: Rounding | None = None
+) -> None:
+    """Add to `values` each step that is not there."""
     step = None
     try:
         for step in steps:
@@ -138,8 +158,8 @@ def work_out(steps: Iterable[Step], values: dict[Any, Any], decimals: int | None
                 value = step.formula.value(values)
                 if step.computes and type(value) is Fraction:
                     numbers.bounded(value)
-                    if decimals is not None and _is_written_down(step):
-                        value = numbers.rounded(value, decimals)
+                    if rounding and _is_written_down(step):
+                        value = _rounded(step.formula, values, rounding)
                 values[step] = value
     except ARITHMETIC_ERRORS as error:
         assert step
@@ -149,6 +169,16 @@ def work_out(steps: Iterable[Step], values: dict[Any, Any], decimals: int | None
         ) from None
     except TdexamError as error:
         raise error.at(step.place if step else None) from None
+
+
+def _rounded(expr: Expr, values: Values, rounding: Rounding) -> Any:
+    if not isinstance(expr, Op):
+        return expr.value(values)
+    if rounding.every_operation and type(expr) is not Lazy:
+        value = expr.function(*[_rounded(arg, values, rounding) for arg in expr.args])
+    else:
+        value = expr.value(values)
+    return numbers.rounded(value, rounding.decimals) if type(value) is Fraction else value
 
 
 def _is_written_down(step: Step) -> bool:

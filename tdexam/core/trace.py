@@ -6,7 +6,7 @@ from typing import Any
 from tdexam.core.plan import Check
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import Change, Scenario
-from tdexam.core.steps import Step, needed_for, work_out
+from tdexam.core.steps import Rounding, Step, needed_for, work_out
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, Ref, Value, as_text, evaluate
 from tdexam.notation.parser import parse
@@ -17,24 +17,24 @@ _PLANS_KEPT = 24
 class Trace:
     """A solved scenario. Steps are worked out as they are needed."""
 
-    __slots__ = ("_decimals", "runs", "values")
+    __slots__ = ("_rounding", "runs", "values")
 
-    def __init__(self, runs: Runs, values: dict[Any, Any], decimals: int | None) -> None:
-        self.runs, self.values, self._decimals = runs, values, decimals
+    def __init__(self, runs: Runs, values: dict[Any, Any], rounding: Rounding | None) -> None:
+        self.runs, self.values, self._rounding = runs, values, rounding
 
     def __getitem__(self, quantity: Expr | str) -> Any:
         """The value of a quantity or any expression, such as `trace["final(A)"]`."""
         expr, steps = self.runs.goal(parse(quantity) if isinstance(quantity, str) else quantity)
         if expr in self.values:
             return self.values[expr]
-        work_out(steps, self.values, self._decimals)
+        work_out(steps, self.values, self._rounding)
         return evaluate(expr, self.values)
 
     @property
     def steps(self) -> list[Step]:
         """Every step, in the order of working; `values[step]` is its result."""
         steps = list(self.runs.plan.steps.values())
-        work_out(steps, self.values, self._decimals)
+        work_out(steps, self.values, self._rounding)
         return steps
 
     def validate(self) -> None:
@@ -59,12 +59,12 @@ def solve(
     scenario: Scenario,
     changes: tuple[Change, ...] = (),
     pins: Mapping[Expr, Value] | None = None,
-    decimals: int | None = None,
+    rounding: Rounding | None = None,
 ) -> Trace:
     """Solve exactly.
 
     `changes` give a counterfactual or a misconception. `pins` hold quantities at a student's own
-    values, for follow-through. With `decimals`, every step is rounded before it is used again.
+    values, for follow-through. With `rounding`, every step is rounded before it is used again.
     """
     situation, numbers = scenario
     plans = situation.plans.setdefault(changes, [])
@@ -81,4 +81,4 @@ def solve(
         named = isinstance(quantity, Ref) and quantity.key in situation.givens
         if step.kind != "given" or named:
             values[step] = value
-    return Trace(runs, values, decimals)
+    return Trace(runs, values, rounding)

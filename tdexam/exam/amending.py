@@ -15,6 +15,7 @@ from tdexam.exam.record import (
     Ruling,
     issue,
     restore,
+    solve_again,
 )
 from tdexam.variants.fairness import check_verifies
 
@@ -52,7 +53,8 @@ def _corrected(question: IssuedQuestion, number: int, old: Problem, new: Problem
             )
     if bool(old.walker) != bool(new.walker):
         raise TdexamError("a drawn episode cannot be swapped for a typed one. Keep its world.")
-    variant = restore(new, question)
+    # Issuing it again as it was writes down its decimals, where its format did not.
+    variant = solve_again(new, issue(restore(old, question), number))
     variant.trace.validate()
     check_verifies(variant)
     kinds = ["options" in part for part in question["parts"]]
@@ -67,7 +69,7 @@ def _corrected(question: IssuedQuestion, number: int, old: Problem, new: Problem
             moved = _same_options(old, new)
             options = question["parts"][index]["options"]
             variant.options[index] = [frozenset([str(moved[int(each)])]) for each in options]
-        if ask.choice and not variant.right_options(index):
+        if ask.choice and not variant.as_replied(index, variant.answers[index]):
             raise TdexamError(
                 "the corrected answer is none of the options that were printed. "
                 "Leave this row as issued, and use --void or --credit.",

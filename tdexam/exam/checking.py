@@ -20,7 +20,6 @@ from tdexam.variants.drawing import Deck, identity
 from tdexam.variants.fairness import check_verifies
 from tdexam.variants.sampling import Objection, complete, picker, sample, space
 from tdexam.variants.variant import Variant
-from tdexam.wording.prompts import as_issued
 from tdexam.wording.questions import question
 from tdexam.wording.symbols import Symbols
 
@@ -195,7 +194,7 @@ def health(problem: Problem, draws: int, symbols: Symbols) -> Health:
 
 
 def _written(variant: Variant, index: int) -> object:
-    answer = as_issued(variant, index)
+    answer = variant.key(index)
     return (
         numbers.rounded(answer, variant.asks[index].decimals)
         if isinstance(answer, Fraction)

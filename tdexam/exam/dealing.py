@@ -5,10 +5,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from tdexam.exam.record import IssuedBank, IssuedPaper, Record, issue
+from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld, issue
 from tdexam.exam.roster import Student
 from tdexam.variants.choices import shuffled
-from tdexam.variants.drawing import Deck
+from tdexam.variants.drawing import Deck, unvarying_parts
+from tdexam.variants.parts import label
 from tdexam.variants.sampling import picker
 
 # No 0, O, 1 or I, and never all digits, so that a code survives being read aloud or retyped.
@@ -18,9 +19,12 @@ _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 class Dealer:
     """A question's numbers depend on the kind of set, the seed, the student and the problem."""
 
-    def __init__(self, record: Record, bank: IssuedBank) -> None:
+    def __init__(self, record: Record, bank: IssuedBank, withheld: Withheld | None = None) -> None:
         self._record, self._bank = record, bank
-        self._decks = {name: Deck(bank.problem(name)) for name in record["problems"]}
+        self._decks = {
+            name: Deck(bank.problem(name), (withheld or {}).get(name, ()))
+            for name in record["problems"]
+        }
 
     def avoid(self, paper: IssuedPaper) -> None:
         """Deal none of an issued paper's variants while others are left."""
@@ -53,8 +57,15 @@ class Dealer:
         }
 
     def notices(self) -> list[str]:
-        """The problems on which students have had to share."""
-        return [
+        """Where students can take an answer from one another."""
+        alike = [
+            f"{name}, part {label(0, at)[1:]}, has the same answer on every paper. "
+            "Let it depend on a drawn number, unless that is meant."
+            for name, deck in self._decks.items()
+            if self._record["kind"] == "exam"
+            for at in unvarying_parts(deck.problem)
+        ]
+        return alike + [
             f"{name} has only {deck.available:,} variant{'s' * (deck.available != 1)}, "
             "so some papers share one. Widen its ranges for more."
             for name, deck in self._decks.items()

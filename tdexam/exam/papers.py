@@ -1,9 +1,11 @@
 """Issued papers as finished documents."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
-from tdexam.exam.record import IssuedBank, IssuedPaper, Record
+from tdexam.errors import TdexamError
+from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
 from tdexam.exam.walkthrough import draw_walkthrough
 from tdexam.paper import Card, Paper, Question
 from tdexam.templates import Templates
@@ -25,8 +27,8 @@ class Needs(NamedTuple):
 
 
 class Printer:
-    def __init__(self, record: Record) -> None:
-        self._record = record
+    def __init__(self, record: Record, withheld: Withheld | None = None) -> None:
+        self._record, self._withheld = record, withheld or {}
         self.bank = IssuedBank(record)
         self.templates = Templates(record["templates"])
         self.symbols = Symbols(self.templates.words("questions"))
@@ -73,7 +75,9 @@ class Printer:
     def _spares(
         self, variant: Variant, number: int, code: str, needs: Needs
     ) -> tuple[Question, ...]:
-        deck = Deck(variant.problem)
+        deck, spares = Deck(variant.problem, self._withheld.get(variant.problem.id, ())), []
         deck.note(variant)
-        streams = (f"spare {code} {number} {spare}" for spare in range(needs.spares))
-        return tuple(self.question(deck.deal(stream), number, needs) for stream in streams)
+        with suppress(TdexamError):  # The exam's papers may have every variant.
+            for spare in range(needs.spares):
+                spares.append(deck.deal(f"spare {code} {number} {spare}"))
+        return tuple(self.question(spare, number, needs) for spare in spares)

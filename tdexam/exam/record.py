@@ -1,8 +1,10 @@
 """`exam.json`: the record of what was issued. Later commands work from it alone."""
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path, PurePath
 from typing import Any, NotRequired, TypedDict
 
@@ -13,21 +15,38 @@ from tdexam.notation.expressions import Const, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer
 from tdexam.sheets import Row
-from tdexam.variants.choices import planted, with_error
+from tdexam.variants.choices import faulty_step, plantings
+from tdexam.variants.drawing import numbers_key
 from tdexam.variants.parts import label
 from tdexam.variants.sampling import complete
 from tdexam.variants.variant import Variant
-from tdexam.wording.prompts import as_issued
 
-FORMAT = 1
+FORMAT = 2
 RECORD = Path("teacher", "exam.json")
+# By problem, the variants that must not be shown with their answers.
+Withheld = dict[str, set[tuple[str, ...]]]
 
 
 class IssuedPart(TypedDict):
     label: str
     answer: str
     marks: int | float
+    # Absent from papers of format 1, whose rows still have it.
+    decimals: NotRequired[int]
     options: NotRequired[list[str]]
+
+
+class IssuedError(TypedDict):
+    """A planted mistake, the step that it is in, and what that step comes to.
+
+    Format 1 has neither of the last two. Its step is the line that its key names.
+    """
+
+    mistake: str
+    step: NotRequired[str]
+    result: NotRequired[str]
+    # Format 1's count of the formula's earlier uses. It only chooses within that line.
+    use: NotRequired[int]
 
 
 class IssuedQuestion(TypedDict):
@@ -35,7 +54,8 @@ class IssuedQuestion(TypedDict):
     given: dict[str, str]
     parts: list[IssuedPart]
     episode: NotRequired[str]
-    planted: NotRequired[tuple[str, int]]
+    planted: NotRequired[IssuedError]
+    line_counts_alone: NotRequired[bool]
 
 
 class IssuedPaper(TypedDict):
@@ -98,22 +118,46 @@ def issue(variant: Variant, number: int) -> IssuedQuestion:
     }
     parts: list[IssuedPart] = []
     for index, ask in enumerate(variant.asks):
-        answer = as_issued(variant, index)
-        assert answer is not None
+        name, answer = label(number, index), as_text(variant.key(index))
         marks = int(ask.marks) if ask.marks.denominator == 1 else float(ask.marks)
-        parts.append({"label": label(number, index), "answer": as_text(answer), "marks": marks})
+        parts.append({"label": name, "answer": answer, "marks": marks, "decimals": ask.decimals})
         if index in variant.options:
             parts[-1]["options"] = list(map(as_text, variant.options[index]))
     issued: IssuedQuestion = {"problem": problem.id, "given": given, "parts": parts}
     if variant.episode:
         issued["episode"] = variant.episode
     if variant.planted:
-        issued["planted"] = (variant.planted.mistake.id, variant.planted.change.only or 0)
+        issued["planted"] = _error(variant)
+    if variant.line_counts_alone:
+        issued["line_counts_alone"] = True
     return issued
 
 
+def _error(variant: Variant) -> IssuedError:
+    assert variant.planted
+    step, result = faulty_step(variant)
+    return {"mistake": variant.planted.mistake.id, "step": step.name, "result": as_text(result)}
+
+
 def restore(problem: Problem, issued: IssuedQuestion) -> Variant:
-    """The variant that was issued, from its recorded numbers. Nothing is drawn again."""
+    """Solve an issued question again, and stop unless every key comes out as it was stored."""
+    variant = solve_again(problem, issued)
+    keys = [variant.as_replied(*each) for each in enumerate(variant.answers)]
+    stored = [part["answer"] for part in issued["parts"]]
+    solved = ["no option" if key is None else as_text(key) for key in keys]
+    for at, (was, now) in enumerate(zip_longest(stored, solved, fillvalue="nothing")):
+        if was != now:
+            part = issued["parts"][min(at, len(stored) - 1)]["label"]
+            raise TdexamError(
+                f"the key of {part} ({problem.id}) was issued as {was[:40]}, but now comes to "
+                f"{now[:40]}. Restore the record from a backup, or use the tdexam that made it.",
+                Place(RECORD.as_posix()),
+            )
+    return variant
+
+
+def solve_again(problem: Problem, issued: IssuedQuestion) -> Variant:
+    """The variant with an issued question's numbers, precision and options. Nothing is drawn."""
     values: dict[str, Value] = {}
     for key in (*problem.drawn, *problem.equations):
         if key not in issued["given"]:
@@ -124,13 +168,17 @@ def restore(problem: Problem, issued: IssuedQuestion) -> Variant:
     variant = complete(problem, values, issued.get("episode", ""))
     assert isinstance(variant, Variant)
     if "planted" in issued:
-        name, use = issued["planted"]
-        errors = [planted(problem, each, use) for each in problem.mistakes if each.id == name]
-        marked = with_error(variant, errors[0]) if errors else None
-        if marked is None:
-            message = f"the mistake {name}, planted in an issued paper, no longer shows. Keep it."
-            raise TdexamError(message, problem.row.place("traps"))
-        variant = marked
+        variant = _replanted(variant, issued)
+        variant.line_counts_alone = issued.get("line_counts_alone", False)
+    decimals = {
+        at: part["decimals"] for at, part in enumerate(issued["parts"]) if "decimals" in part
+    }
+    variant.asks = tuple(
+        ask
+        if decimals.get(at, ask.decimals) == ask.decimals
+        else ask._replace(decimals=decimals[at])
+        for at, ask in enumerate(variant.asks)
+    )
     for index, part in enumerate(issued["parts"][: len(variant.asks)]):
         if "options" in part:
             words = isinstance(variant.answers[index], frozenset)
@@ -139,6 +187,30 @@ def restore(problem: Problem, issued: IssuedQuestion) -> Variant:
             ]
             variant.options[index] = options
     return variant
+
+
+def _replanted(variant: Variant, issued: IssuedQuestion) -> Variant:
+    """The variant with its mistake in the issued step. A corrected row may change the result."""
+    problem, error, nearly = variant.problem, issued["planted"], None
+    parts = zip(variant.asks, issued["parts"], strict=False)
+    lines = [p["answer"] for ask, p in parts if ask.expr.key == FIRST_ERROR and not ask.choice]
+    mistakes = [mistake for mistake in problem.mistakes if mistake.id == error["mistake"]]
+    for found in plantings(variant, mistakes[0]) if mistakes else ():
+        assert found.planted
+        if "step" in error:
+            now = _error(found)
+            is_there, is_same = now["step"] == error["step"], now == error
+        else:
+            # A multiple-choice paper does not ask for the line, so the count is all that it has.
+            is_same = found.planted.change.only == error["use"]
+            is_there = lines in ([], [as_text(found.scenario.numbers[FIRST_ERROR])])
+        if is_there and is_same:
+            return found
+        nearly = nearly or (found if is_there else None)
+    if nearly:
+        return nearly
+    message = f"the mistake {error['mistake']}, planted in an issued paper, no longer shows."
+    raise TdexamError(f"{message} Keep it.", problem.row.place("traps"))
 
 
 def _value(key: str, text: str) -> Value:
@@ -187,6 +259,15 @@ class IssuedBank:
             self._problems[name] = problem
         return self._problems[name]
 
+    def numbers_on(self, papers: Iterable[IssuedPaper]) -> Withheld:
+        """Each problem's variants on these papers. One that draws nothing has none to withhold."""
+        found: Withheld = defaultdict(set)
+        for question in (question for paper in papers for question in paper["questions"]):
+            name, episode = question["problem"], question.get("episode", "")
+            if not self.problem(name).is_fixed:
+                found[name].add(numbers_key(self.problem(name), question["given"], episode))
+        return found
+
     def variants(self, paper: IssuedPaper) -> list[Variant]:
         return [restore(self.problem(each["problem"]), each) for each in paper["questions"]]
 
@@ -223,7 +304,19 @@ def read_record(folder: Path) -> Record:
             raise TdexamError("a newer tdexam made this exam. Upgrade tdexam.", Place(str(path)))
         if missing := Record.__required_keys__ - record.keys():
             raise KeyError(min(missing))
+        if record["format"] == 1:
+            _upgrade(record)
     except (ValueError, KeyError, TypeError) as error:
         message = f"the record is damaged ({error}). Restore it from a backup."
         raise TdexamError(message, Place(str(path))) from None
     return record
+
+
+def _upgrade(record: Any) -> None:
+    """Bring format 1 up to date."""
+    record["format"] = FORMAT
+    for paper in (*record["papers"], *record["replaced"]):
+        for question in paper["questions"]:
+            if "planted" in question:
+                mistake, use = question["planted"]
+                question |= {"planted": {"mistake": mistake, "use": use}, "line_counts_alone": True}

@@ -7,22 +7,21 @@ from typing import NamedTuple
 from tdexam.exam.papers import Needs, Printer
 from tdexam.exam.record import IssuedPaper, Record
 from tdexam.grading import replies
-from tdexam.grading.marking import Judgement, judge
 from tdexam.grading.replies import Unreadable
 from tdexam.grading.store import Edit
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import Answer, Paper, Part, Question
 from tdexam.report import Decision, Line, Mark, Slot
 from tdexam.sheets import Cell
+from tdexam.variants.marking import Judgement, judge
 from tdexam.variants.variant import Variant
-from tdexam.wording.prompts import as_issued
 
 _ZERO = Fraction(0)
 _ABSENT = Unreadable("The file has no row or column for this part.")
 _DECIDE = "Type what it means under Read as, or a mark under Override."
 _NO_WORK = (
-    "It follows from the earlier replies, but they are all zeros or numbers copied from the "
-    "question. It scores 0 unless you override that."
+    "It follows from the earlier replies, but it could be had without work: it is 0, a printed "
+    "number, an earlier reply or a guess. It scores 0 unless you override that."
 )
 
 
@@ -126,7 +125,7 @@ class Marker:
     def _mark(self, raw: str, variant: Variant, index: int, part: Part, judged: Judgement) -> Mark:
         verdict, mistakes, followed = judged
         if followed is not None:
-            followed = as_issued(variant, index, followed)
+            followed = variant.as_replied(index, followed)
         if isinstance(followed, frozenset) and part.kind != "choice":
             followed = frozenset(map(self._printer.symbols.say, followed))
         return Mark(

@@ -10,7 +10,8 @@ from tdexam.notation.text import SUP, Span, both, bracketed, guarded, join, list
 from tdexam.notation.text import stated as stated_number
 from tdexam.notation.text import word as word_span
 
-# Prints a name; the flag says that it follows an operator or carries a power.
+# Prints a name, or an `if`, which takes words. The flag says that it follows an operator or
+# carries a power.
 Leaf = Callable[[Expr, bool], Span]
 
 _SIGNS = {
@@ -49,7 +50,7 @@ def math(expr: Expr, leaf: Leaf, inside: bool = False) -> Span:
     if isinstance(expr, Const):
         span = value_span(expr.constant)
         return guarded(span) if inside else span
-    if not isinstance(expr, Op):
+    if not isinstance(expr, Op) or expr.op == "if":
         return leaf(expr, inside)
 
     def operand(arg: Expr, least: int, follows: bool) -> Span:

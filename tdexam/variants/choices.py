@@ -1,7 +1,9 @@
 """The last random touches to a variant: its options, and a planted mistake."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import TypeVar
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Mistake, Pick, Problem
@@ -10,13 +12,18 @@ from tdexam.core.steps import Step, needed_for
 from tdexam.core.trace import Trace
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Op
+from tdexam.notation.expressions import Op, Value
 from tdexam.notation.numbers import Fraction
 from tdexam.paper import LETTERS, Answer
 from tdexam.variants.fairness import traps_of
-from tdexam.variants.variant import Planted, Variant, is_right
+from tdexam.variants.variant import Planted, Variant, as_written, is_right
 
 _OPTIONS = 4
+_ABOUT_THE_OTHERS = re.compile(
+    r"\b(all|none|both|neither|any|either) (of )?(the )?(above|these|those|others|previous)"
+    r"( (options?|answers?|choices?|statements?))?( (is|are) \w+)?\W*$",
+    re.I,
+)
 _T = TypeVar("_T")
 
 
@@ -41,33 +48,65 @@ def add_options(variant: Variant, pick: Pick) -> None:
             options = [Fraction(n + 1) for n in range(len(worked_lines(variant, variant.trace)))]
         else:
             options = _numbers(variant, index, pick)
-        variant.options[index] = shuffled(options[: len(LETTERS)], pick)
+        last = [each for each in options if ask.expr.key == OPTION and _sums_up(variant, each)]
+        free = [each for each in options[: len(LETTERS)] if each not in last]
+        variant.options[index] = [*shuffled(free, pick), *last]
+
+
+def _sums_up(variant: Variant, option: Answer) -> bool:
+    """Whether it is an option such as "All of the above", which makes sense only at the end."""
+    assert isinstance(option, frozenset)
+    return bool(_ABOUT_THE_OTHERS.search(variant.problem.options[int(min(option))].source))
 
 
 def _numbers(variant: Variant, index: int, pick: Pick) -> list[Fraction]:
-    """The key, then what the traps give, then what other mistakes give, then near misses."""
+    """The key and its distractors. The key's rank is drawn first, so size says nothing.
+
+    Each side takes what the traps give, then what other mistakes give, then near misses.
+    """
     answer, decimals = variant.answers[index], variant.asks[index].decimals
     assert isinstance(answer, Fraction)
-    options = [numbers.rounded(answer, decimals)]
-
-    def offer(result: Answer) -> bool:
-        assert isinstance(result, Fraction)
-        option = numbers.rounded(result, decimals)
-        if option not in options and not is_right(option, answer, decimals):
-            options.append(option)
-        return len(options) == _OPTIONS
-
-    traps = traps_of(variant.problem)
+    key, below = numbers.rounded(answer, decimals), pick(_OPTIONS)
+    wanted = {-1: below, 1: _OPTIONS - 1 - below}
+    options, traps = [key], traps_of(variant.problem)
     others = [mistake for mistake in variant.suspects if mistake not in traps]
+    mistaken = []
     for _, results in variant.slips([*shuffled(traps, pick), *shuffled(others, pick)]):
-        if offer(results[index]):
+        option = as_written(results[index], decimals)
+        if not isinstance(option, Fraction) or is_right(option, answer, decimals):
+            continue
+        mistaken.append(option)
+        side = 1 if option > key else -1
+        # The key must not be the only option with its number of decimals.
+        alike = [numbers.places(each) for each in (*options, option)].count(numbers.places(key))
+        if wanted[side] and option not in options and (alike > 1 or len(options) < _OPTIONS - 1):
+            options.append(option)
+            wanted[side] -= 1
+        if len(options) == _OPTIONS:
             return options
-    # Any option may be the one that is nudged, so that the key is not the one in the middle.
-    unit = Fraction(1, 10 ** (numbers.places(options[0]) or 0))
-    reach = max(4, int(max(map(abs, options)) / unit) // 3)
-    while not offer(options[pick(len(options))] + (pick(2 * reach + 1) - reach) * unit):
-        pass
+    for side in shuffled([side for side, left in wanted.items() for _ in range(left)], pick):
+        misses = (_near_miss(options, mistaken, side, tries, pick) for tries in count())
+        options.append(
+            next(x for x in misses if x not in options and not is_right(x, answer, decimals))
+        )
     return options
+
+
+def _near_miss(
+    options: Sequence[Fraction], mistaken: Sequence[Fraction], side: int, tries: int, pick: Pick
+) -> Fraction:
+    """A number on one side of the key, about as far from an option as a mistake is from the key."""
+    key = options[0]
+    near = [each for each in options if side * (each - key) >= 0]
+    anchor, places = near[pick(len(near))], numbers.places(key) or 0
+    reach = abs(mistaken[pick(len(mistaken))] - key) if mistaken and pick(2) else abs(key) / 2
+    if all(0 < each <= 1 for each in (key, *mistaken)):  # It may be a chance or a rate.
+        reach = min(reach, 1 - anchor if side > 0 else anchor)
+    unit = Fraction(1, 10**places)
+    units = 1 + pick(max(2, tries, int(reach / unit)))
+    way = -side if side * (anchor - key) > 2 * units * unit and pick(2) else side
+    option = numbers.rounded(anchor, places) + way * units * unit
+    return option if numbers.places(option) == places else option + side * unit
 
 
 def worked_lines(variant: Variant, trace: Trace) -> list[Step]:
@@ -79,26 +118,46 @@ def worked_lines(variant: Variant, trace: Trace) -> list[Step]:
     return [step for step in steps if step.kind != "given" and isinstance(step.formula, Op)]
 
 
-def planted(problem: Problem, mistake: Mistake, use: int) -> Planted:
+def _planted(problem: Problem, mistake: Mistake, use: int) -> Planted:
     formulas = mistake.change.formulas
     return problem.notes.keep((mistake, use), lambda: Planted(mistake, Change({}, formulas, use)))
 
 
+def _uses(variant: Variant, mistake: Mistake) -> int:
+    return max(
+        (variant.trace.runs.plan.kinds.get(k, 0) for k in mistake.change.formulas), default=0
+    )
+
+
+def plantings(variant: Variant, mistake: Mistake) -> Iterator[Variant]:
+    """The variant with the mistake planted in each place where it shows."""
+    errors = (_planted(variant.problem, mistake, use) for use in range(_uses(variant, mistake)))
+    return filter(None, (_with_error(variant, error) for error in errors))
+
+
+def faulty_step(variant: Variant) -> tuple[Step, Value]:
+    """The step that holds a variant's planted mistake, and what it comes to."""
+    assert variant.planted
+    faulty = variant.with_values({}, (variant.planted.change,))
+    line = variant.scenario.numbers[FIRST_ERROR]
+    assert isinstance(line, Fraction)
+    step = worked_lines(variant, faulty)[int(line) - 1]
+    return step, faulty.values[step]
+
+
 def plant_error(variant: Variant, pick: Pick) -> Variant | None:
     """The variant with one mistake planted in its working; None if the one tried does not show."""
-    kinds = variant.trace.runs.plan.kinds
-    traps = [t for t in traps_of(variant.problem) if not kinds.keys().isdisjoint(t.change.formulas)]
+    traps = [trap for trap in traps_of(variant.problem) if _uses(variant, trap)]
     if not traps:
         raise TdexamError(
             "first_error needs a mistake to plant. List traps that replace a step's formula.",
             variant.problem.row.place("traps"),
         )
     trap = traps[pick(len(traps))]
-    uses = max(kinds.get(kind, 0) for kind in trap.change.formulas)
-    return with_error(variant, planted(variant.problem, trap, pick(uses)))
+    return _with_error(variant, _planted(variant.problem, trap, pick(_uses(variant, trap))))
 
 
-def with_error(variant: Variant, error: Planted) -> Variant | None:
+def _with_error(variant: Variant, error: Planted) -> Variant | None:
     with suppress(TdexamError):
         faulty = variant.with_values({}, (error.change,))
         true_lines, lines = worked_lines(variant, variant.trace), worked_lines(variant, faulty)

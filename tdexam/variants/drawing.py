@@ -1,23 +1,24 @@
 """Deals fair variants of a problem, and no variant twice while others are unused."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from tdexam import limits
-from tdexam.bank.model import Pick, Problem
+from tdexam.bank.model import OPTION, Pick, Problem
 from tdexam.errors import TdexamError
+from tdexam.notation.expressions import as_text, refs
 from tdexam.variants.choices import add_options, plant_error
 from tdexam.variants.fairness import objection, unmet
 from tdexam.variants.sampling import Objection, complete, every_sample, picker, sample, space
-from tdexam.variants.variant import Variant
+from tdexam.variants.variant import Variant, is_right
 
 # After this many repeats in one deal, it is quicker to list the variants that are left.
 _REPEATS = 200
 _MOST_LISTED = 200_000
 _PLANTINGS = 20
-_BLAMED_OVER = 100
+_BLAMED_OVER = _COMPARED = 100
 # A heavy problem gets fewer redraws, so that a hopeless one is still refused in seconds.
 _STEPS_TRIED = 300_000
 _FEWEST_REDRAWS = 150
@@ -38,11 +39,20 @@ def _effort(drawn: Variant | Objection) -> int:
     return len(plan.steps) * reworkings * (10 if drawn.episode or plan.shaped_by else 1)
 
 
-class Deck:
-    """`available` is set once students have had to share: it is the number of variants."""
+def numbers_key(problem: Problem, given: Mapping[str, str], episode: str) -> tuple[str, ...]:
+    """What variants with the same answers share, from their givens as exact text."""
+    drawn = problem.drawn.items()
+    return (episode, *[given[key] for key, draw in drawn if not draw.words or key == "method"])
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+
+class Deck:
+    """`available` is set once students have had to share: it is the number of variants.
+
+    No variant is dealt whose `numbers_key` is among the `withheld`.
+    """
+
+    def __init__(self, problem: Problem, withheld: Collection[tuple[str, ...]] = ()) -> None:
+        self.problem, self._withheld = problem, withheld
         self.available: int | None = None
         self.objections = Counter[Objection]()
         self.accepted = 0
@@ -81,7 +91,7 @@ class Deck:
 
     def fair(self, drawn: Variant | Objection, pick: Pick) -> Variant | None:
         """The draw, if it is fair; otherwise its objection is counted."""
-        found = drawn if isinstance(drawn, Objection) else objection(drawn)
+        found = drawn if isinstance(drawn, Objection) else self._taken(drawn) or objection(drawn)
         if found is None and isinstance(drawn, Variant):
             self._check_size(drawn)
             if self.problem.plants_error:
@@ -93,6 +103,13 @@ class Deck:
                 self.accepted += 1
                 return variant
         self.objections[found or Objection("no trap shows", self.problem.row.place("traps"))] += 1
+        return None
+
+    def _taken(self, variant: Variant) -> Objection | None:
+        if self._withheld:
+            given = {key: as_text(value) for key, value in variant.scenario.numbers.items()}
+            if numbers_key(self.problem, given, variant.episode) in self._withheld:
+                return Objection("it is on an exam paper", self.problem.row.place("given"))
         return None
 
     def _check_size(self, variant: Variant) -> None:
@@ -173,3 +190,26 @@ class Deck:
             f"{reason}. Loosen this line, or change the ranges in given.",
             place,
         )
+
+
+def unvarying_parts(problem: Problem) -> list[int]:
+    """The parts of a drawn problem whose answer is the same in every one of many fair draws.
+
+    A part that the problem's cell fixes, as C3 does the error, is meant to be so.
+    """
+    deck, pick = Deck(problem), picker("unvarying")
+    fair = filter(None, (deck.fair(drawn, pick) for drawn in deck.samples(pick)))
+    first = None if problem.is_fixed else next(fair, None)
+    if first is None:
+        return []
+    own = problem.row.place("cell")
+    meant = {ref.key for each in problem.requires if each.place == own for ref in refs(each.expr)}
+    same = [at for at, ask in enumerate(first.asks) if ask.expr.key not in (OPTION, *meant)]
+    for _ in range(_COMPARED):
+        other = next(fair, first) if same else first
+        same = [
+            at
+            for at in same
+            if is_right(other.answers[at], first.answers[at], first.asks[at].decimals)
+        ]
+    return same

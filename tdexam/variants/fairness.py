@@ -10,12 +10,13 @@ from tdexam.bank.model import Ask, Mistake, Problem, Statement
 from tdexam.bank.statements import modest
 from tdexam.core.givens import RATES
 from tdexam.core.scenario import Change
+from tdexam.core.steps import Rounding
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Expr, Value, as_text
 from tdexam.notation.numbers import Fraction
-from tdexam.paper import Answer
 from tdexam.variants.inverse import is_only_root
+from tdexam.variants.marking import EARNING, judge
 from tdexam.variants.sampling import Objection, picker, sample
 from tdexam.variants.variant import Variant, as_written, is_right
 
@@ -24,6 +25,7 @@ _PILOT_DRAWS = 24
 _FEWEST_PILOT_DRAWS, _PILOT_STEPS = 7, 1_000
 # A mistaken result this many tolerances from the key cannot round its way back to it.
 _FAR = 20
+_SPARE_DECIMALS, _FEW_PARTS = 3, 16
 _WHOLE_SETTINGS = ("n", "sweeps", "episodes")
 
 
@@ -108,7 +110,9 @@ def _ambiguous(variant: Variant) -> Objection | None:
     problem = variant.problem
     unknown = [ref.key for ref in problem.unknowns if variant.clues(ref.key)]
     for ref in problem.unknowns:
-        if ref.key not in unknown and len(problem.drawn[ref.key].options) != 1:
+        # A fixed one may follow from the prose: a reward from a cost, or α from a typed result.
+        is_fixed = ref.key not in unknown and len(problem.drawn[ref.key].options) == 1
+        if ref.key not in unknown and not (is_fixed and _has_own_wording(problem)):
             raise TdexamError(
                 f"{ref.key} is asked, but nothing in the story lets a student find it. "
                 "Print a result that depends on it, such as {final(A)}.",
@@ -124,6 +128,10 @@ def _ambiguous(variant: Variant) -> Objection | None:
             reason = f"the question does not settle {unknown[0]}: another value fits too"
             return Objection(reason, _ask_of(problem, unknown[0]).place)
     return None
+
+
+def _has_own_wording(problem: Problem) -> bool:
+    return bool(problem.story) or any(ask.prompt for ask in problem.asks)
 
 
 def _ask_of(problem: Problem, key: str) -> Ask:
@@ -154,12 +162,16 @@ def _settles(variant: Variant, key: str, clues: Sequence[Expr]) -> bool:
 
 
 def _rounding(variant: Variant) -> Objection | None:
+    """Refuse a draw on which rounding each step would miss the key: platforms know only the key."""
+    # Each part of a large table could spoil the draw. `grade` allows for more decimals anyway.
+    spare = _SPARE_DECIMALS if len(variant.asks) <= _FEW_PARTS else 0
     with suppress(TdexamError):
-        results = variant.rework(rounding=True)
-        if results == variant.answers:
-            return None
-        for ask, result, answer in zip(variant.asks, results, variant.answers, strict=True):
-            if not is_right(as_written(result, ask.decimals), answer, ask.decimals):
+        for decimals in range(variant.decimals, variant.decimals + spare + 1):
+            results = variant.rework(rounding=Rounding(decimals))
+            if results == variant.answers:
+                return None
+            triples = zip(variant.asks, results, variant.answers, strict=True)
+            if not all(is_right(as_written(x, a.decimals), y, a.decimals) for a, x, y in triples):
                 break
         else:
             return None
@@ -189,26 +201,14 @@ def costs_a_mark(variant: Variant, change: Change) -> bool:
                 break
         else:
             return False
-        scripts = [results, variant.rework(change, rounding=True)]
+        scripts = [results, variant.rework(change, rounding=Rounding(variant.decimals))]
     except TdexamError:
         return True
     scripts += [
         tuple(as_written(r, a.decimals) for a, r in zip(variant.asks, s, strict=True))
         for s in scripts
     ]
-    return not any(_earns_everything(variant, script) for script in scripts)
-
-
-def _earns_everything(variant: Variant, replies: Sequence[Answer]) -> bool:
-    for index, (ask, reply) in enumerate(zip(variant.asks, replies, strict=True)):
-        if not is_right(reply, variant.answers[index], ask.decimals):
-            try:
-                followed = variant.rework(replies=replies[:index])[index]
-            except TdexamError:
-                return False
-            if not is_right(reply, followed, ask.decimals):
-                return False
-    return True
+    return all(any(each.verdict not in EARNING for each in judge(variant, s)) for s in scripts)
 
 
 def traps_of(problem: Problem) -> Sequence[Mistake]:

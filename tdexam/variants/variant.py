@@ -9,15 +9,15 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem
 from tdexam.bank.statements import placeholder
 from tdexam.core.givens import RATES
 from tdexam.core.runs import Runs
-from tdexam.core.scenario import Change, Move, Scenario, Situation
-from tdexam.core.steps import Step
+from tdexam.core.scenario import SETTINGS, Change, Move, Scenario, Situation
+from tdexam.core.steps import Rounding, Step
 from tdexam.core.trace import Trace, solve
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Expr, Op, Value, as_text
+from tdexam.notation.expressions import Expr, Op, Ref, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.phrases import Phrase
-from tdexam.paper import Answer
+from tdexam.paper import LETTERS, Answer
 from tdexam.variants.inverse import Guess, find_roots
 from tdexam.variants.parts import expand, possible_words
 
@@ -105,6 +105,8 @@ class Variant:
         self.trace = solved(problem, scenario)
         self.options: dict[int, list[Answer]] = {}
         self.planted: Planted | None = None
+        # Papers of format 1 gave the faulty line its mark without the corrected value.
+        self.line_counts_alone = False
 
     @property
     def _parts(self) -> _Parts:
@@ -113,10 +115,33 @@ class Variant:
             raise parts
         return parts
 
-    @property
+    @cached_property
     def asks(self) -> tuple[Ask, ...]:
         """One for each part."""
         return self._parts.asked
+
+    @property
+    def decimals(self) -> int:
+        """The most that a part asks for, which is what a student may round each step to."""
+        return max(ask.decimals for ask in self.asks)
+
+    @cached_property
+    def stated_numbers(self) -> set[Fraction]:
+        """The numbers that the question gives: its givens, its lines' and its placeholders'."""
+        problem, asked = self.problem, {ask.expr.key for ask in self.secrets}
+        # A formula problem's derived givens are its working.
+        exprs: list[Expr | None] = [
+            ref
+            for ref, formula, _ in problem.givens.values()
+            if not isinstance(formula, Op) or "method" in problem.givens
+        ]
+        exprs += [g.formula for each in problem.what_ifs.values() for g in each.givens.values()]
+        exprs += [x for move in self.scenario.situation.moves for x in (move.reward, move.chance)]
+        found = set()
+        for expr in (*exprs, *printed(problem)):
+            with suppress(TdexamError):  # A placeholder such as {V(*)} has no one value.
+                found.add(self.trace[expr] if expr and expr.key not in asked else None)
+        return {value for value in found if isinstance(value, Fraction)}
 
     @property
     def secrets(self) -> tuple[Ask, ...]:
@@ -134,16 +159,29 @@ class Variant:
         """The words that a part's answer is one of."""
         return possible_words(self.problem, self.step(index))
 
-    def right_options(self, index: int) -> list[int]:
-        answer, decimals = self.answers[index], self.asks[index].decimals
-        return [
-            position
-            for position, option in enumerate(self.options[index])
-            if is_right(option, answer, decimals)
-            or (
-                isinstance(option, frozenset) and isinstance(answer, frozenset) and option <= answer
-            )
+    def as_replied(self, index: int, result: Answer) -> Answer | None:
+        """A result as a student gives it: by letter where there are options, if one fits."""
+        if index not in self.options:
+            return result
+        decimals = self.asks[index].decimals
+        letters = [
+            letter
+            for letter, option in zip(LETTERS, self.options[index], strict=False)
+            if is_right(option, result, decimals)
+            or (type(option) is frozenset and type(result) is frozenset and option <= result)
         ]
+        return frozenset(letters) or None
+
+    def key(self, index: int) -> Answer:
+        """A part's answer as a student gives it."""
+        key = self.as_replied(index, self.answers[index])
+        assert key is not None
+        return key
+
+    @property
+    def sought(self) -> list[Ref]:
+        """The asked givens that are settings, which only a result of the method can reveal."""
+        return [ref for ref in self.problem.unknowns if ref.key in SETTINGS]
 
     def clues(self, key: str) -> list[Expr]:
         """What the question says that depends on an asked given."""
@@ -169,7 +207,7 @@ class Variant:
         self,
         change: Change | None = None,
         replies: Sequence[Answer | None] = (),
-        rounding: bool = False,
+        rounding: Rounding | None = None,
     ) -> tuple[Answer, ...]:
         """Every part's result with a mistake made, from a student's first few replies, or with
         each step rounded. Raises TdexamError where that way of working has no result.
@@ -181,8 +219,7 @@ class Variant:
         for ask, reply in zip(self.asks, replies, strict=False) if replies else ():
             if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
                 pins[ask.expr] = reply
-        decimals = max(ask.decimals for ask in self.asks) if rounding else None
-        trace = solve(scenario, changes, pins, decimals)
+        trace = solve(scenario, changes, pins, rounding)
         return tuple(map(_as_answer, trace[self._parts.values]))
 
     def _mistaken_unknown(self, key: str, change: Change) -> Value:

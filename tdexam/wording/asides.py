@@ -24,7 +24,14 @@ def faulty_working(story: Story) -> Iterator[Block]:
     givens = {step for step in needed_for(lines) if step.kind == "given"}
     decimals = max(ask.decimals for ask in variant.secrets)
     working = Working(
-        story.problem, faulty.runs, story.symbols, dict.fromkeys(lines, ""), [], givens, decimals
+        story.problem,
+        faulty.runs,
+        story.symbols,
+        dict.fromkeys(lines, ""),
+        [],
+        givens,
+        (),
+        decimals,
     )
     _, steps = working.fill(faulty.values, lambda now, before: ())
     by_cell = {step.cell: step for step in steps}

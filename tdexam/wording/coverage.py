@@ -1,18 +1,19 @@
-"""What a story leaves unsaid, so that the question can be completed without giving answers away."""
+"""What a story leaves unsaid, so that the question can be completed without giving answers away.
 
-from collections.abc import Iterator
+Prose is never read. Something is said only if a placeholder prints it, or `tells` lists it.
+"""
+
 from dataclasses import dataclass, field
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.bank.statements import placeholder
 from tdexam.core.runs import Runs
-from tdexam.core.scenario import END, SETTINGS, TABLES, WORD_SETTINGS
+from tdexam.core.scenario import SETTINGS, TABLES, WORD_SETTINGS
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import ZERO, Const, Expr, Ref, refs
+from tdexam.notation.expressions import ZERO, Const, Expr, Op, Ref, refs
 from tdexam.notation.phrases import Phrase
 from tdexam.variants.variant import Variant, printed
-from tdexam.wording.mentions import calls_terminal, mentions, names_method, wording_of
 
 
 @dataclass
@@ -28,8 +29,8 @@ class Coverage:
     # The givens to state after the story: by value, and by formula.
     unstated: list[str] = field(default_factory=list)
     undefined: list[str] = field(default_factory=list)
-    # The conventions to state after it: keys of questions.toml.
-    conventions: list[str] = field(default_factory=list)
+    # The givens whose names it prints too.
+    named: set[str] = field(default_factory=set)
     # The tables to add after the story: "world", "episode", "rules".
     blocks: list[str] = field(default_factory=list)
 
@@ -44,6 +45,17 @@ def _origin(step: Expr) -> Expr:
     while isinstance(source, Step) and source.kind == "given":
         source = source.formula
     return source if isinstance(source, Step) else step
+
+
+def _sole_cause(expr: Expr) -> Ref | None:
+    """The one name whose value can be read back from an expression, as from `-R` or `100 * p`."""
+    if not isinstance(expr, Op):
+        return expr if isinstance(expr, Ref) else None
+    varying = [arg for arg in expr.args if not isinstance(arg, Const)]
+    is_erased = expr.op == "*" and any(arg.key == ZERO.key for arg in expr.args)
+    if expr.op in ("neg", "+", "-", "*", "/") and len(varying) == 1 and not is_erased:
+        return _sole_cause(varying[0])
+    return None
 
 
 def tabled(problem: Problem) -> list[str]:
@@ -69,7 +81,6 @@ class _Survey:
         self.problem = problem = variant.problem
         self.runs: Runs = variant.trace.runs
         self.moves = variant.scenario.situation.moves
-        self.wording = wording_of(problem)
         self.asked = {ask.expr.key for ask in variant.secrets} | {OPTION, FIRST_ERROR}
         steps = [self.runs.step(ask.expr) for ask in variant.secrets]
         # An entry that is never updated keeps its starting value, which must still be stated.
@@ -83,14 +94,15 @@ class _Survey:
             ]
         quoted = [placeholder(hole)[0] for option in problem.options for hole in option.holes]
         roots += [self.runs.goal(expr).expr for expr in quoted if expr.key not in problem.wildcards]
-        if any(ref.key in self.runs.main.givens.shaping for ref in problem.unknowns):
-            # What the true method or setting happens to need would give it away.
+        shaping = self.runs.main.givens.shaping
+        if any(ref.key in shaping or not variant.clues(ref.key) for ref in variant.sought):
+            # What the true method or setting happens to need would give it away. And a result
+            # that only the prose tells may rest on anything.
             keys = [*tabled(problem), *(key for key in problem.givens if key in SETTINGS)]
             roots += [self.runs.main.givens[key] for key in keys]
         self._choose_blocks(self._needed(roots))
-        if problem.story and "rules" not in problem.story:
-            self.result.conventions = list(self._conventions())
         self.result.shown |= set(self.result.unstated)
+        self.result.named |= {*self.result.unstated, *self.result.undefined}
         self.result.starts = {step for step in needed_for(roots) if self._is_printed(step)}
 
     def _is_printed(self, step: Step) -> bool:
@@ -109,7 +121,8 @@ class _Survey:
         problem, shown = self.problem, self.result.shown
         # An option shows a number without saying what it is.
         phrases = (*problem.story, *(ask.prompt for ask in problem.asks))
-        told = {placeholder(h)[0] for p in phrases if isinstance(p, Phrase) for h in p.holes}
+        told = [placeholder(h) for p in phrases if isinstance(p, Phrase) for h in p.holes]
+        self.result.named |= {expr.key for expr, is_named in told if is_named}
         answers = set(map(_origin, self.result.secret))
         for expr in printed(problem):
             named = {ref.key for ref in refs(expr)}
@@ -131,8 +144,7 @@ class _Survey:
                     "parts. Remove the placeholder, or the part.",
                     problem.row.place("story"),
                 )
-            if len(named) == 1 and expr in told:
-                shown |= named
+        shown |= {ref.key for expr, _ in told if (ref := _sole_cause(expr))}
         if "table" in problem.story:
             shown |= set(tabled(problem))
         shown -= self.asked
@@ -150,9 +162,11 @@ class _Survey:
             key = key_of(step) if step.kind == "given" else ""
             main = key in self.problem.givens and self.runs.main.givens[key] is step
             if main and key not in self.asked:
-                if key in self.result.shown or self._follows_from_story(step):
+                if key in self.result.shown:
                     continue
-                if not self._is_working(step):
+                # Prose can tell a fixed value or a formula, but not what each student drew.
+                is_told = key in self.problem.tells and self.problem.givens[key].formula
+                if not is_told and not self._is_working(step):
                     needed.add(key)
                     continue
             if main and not self.problem.story and step.inputs():
@@ -161,15 +175,6 @@ class _Survey:
         order = {key: index for index, key in enumerate(self.problem.givens)}
         self.result.undefined.sort(key=order.__getitem__)
         return sorted(needed, key=order.__getitem__)
-
-    def _follows_from_story(self, step: Step) -> bool:
-        sources = needed_for([step])[:-1]
-        known: set[Step] = set()
-        for source in sources:
-            derived = bool(source.inputs()) and known.issuperset(source.inputs())
-            if source.kind == "given" and (key_of(source) in self.result.shown or derived):
-                known.add(source)
-        return bool(sources) and known.issuperset(step.inputs())
 
     def _is_working(self, step: Step) -> bool:
         """A derived given that the student works out, rather than one to state."""
@@ -188,17 +193,21 @@ class _Survey:
             if ref.key not in SETTINGS and ref.name not in TABLES
         }
         is_model = problem.world is not None and not (problem.walker or problem.row.get("episode"))
-        told = {block for block in problem.story if isinstance(block, str)}
+        printed = {block for block in problem.story if isinstance(block, str)}
+        told = printed | problem.tells
         if problem.world and "world" not in told and (is_model or not problem.story):
             result.blocks.append("world")
-        untold = not problem.story or problem.walker or in_lines & set(needed)
-        has_lines = self.moves and not is_model and "episode" not in told
-        if has_lines and (untold or not self._narrated()):
+        # Prose can tell fixed lines, but not drawn ones, or a drawn amount that is not printed.
+        fixed = {k for k, g in problem.givens.items() if k in in_lines and type(g.formula) is Const}
+        if "episode" in problem.tells or (is_model and "world" in problem.tells):
+            needed = [key for key in needed if key not in fixed]
+        is_told = "episode" in told and not problem.walker and in_lines.isdisjoint(needed)
+        if self.moves and not is_model and "episode" not in printed and not is_told:
             result.blocks.append("episode")
-        if not problem.story and "method" in problem.givens:
+        if "method" in problem.givens and "rules" not in told:
             result.blocks.append("rules")
-        told |= set(result.blocks)
-        if "episode" in told or is_model:
+        printed |= set(result.blocks)
+        if "episode" in printed or (is_model and "world" in printed):
             # The lines print a reward's value. A given that is only a piece of one is not needed.
             whole = {e.key for move in self.moves for e in (move.reward, move.chance) if e}
             result.shown |= (in_lines & whole) - self.asked
@@ -206,40 +215,7 @@ class _Survey:
             exprs = [ask.expr for ask in problem.asks] + [g.formula or ZERO for g in changed]
             done = {"terminal", *in_lines} - {ref.key for expr in exprs for ref in refs(expr)}
             needed = [key for key in needed if key not in done]
-        if "world" in told and problem.world and problem.world.terminal:
+        if "world" in printed and problem.world and problem.world.terminal:
             needed = [key for key in needed if key != "terminal"]
-        result.unstated = [key for key in needed if not self._said(key, "rules" in told)]
-
-    def _said(self, key: str, has_rules: bool) -> bool:
-        formula = self.problem.givens[key].formula
-        if has_rules and key in ("method", *WORD_SETTINGS):
-            return True
-        if not isinstance(formula, Const):
-            return False
-        if key == "terminal":
-            return calls_terminal(self.wording, formula.constant)
-        if key == "method":
-            return names_method(self.wording, formula.constant)
-        # "reverse" and "offline" are everyday words, and may be about something else.
-        return key in ("trace", "backups") and mentions(self.wording, formula.constant)
-
-    def _conventions(self) -> Iterator[str]:
-        """The defaults on which courses differ, where the story is silent on them."""
-        main = self.runs.main
-        for name in ("trace", "backups") if "method" not in self.asked else ():
-            default = main.givens.defaults.get(name)
-            if default and not mentions(self.wording, default):
-                yield f"settings.{name}.{default}"
-        # Where the method is to be found, this must not hang on which one it is.
-        drawn = self.problem.drawn.get("method")
-        explores = "Expected SARSA" in drawn.words if drawn else "expected" in self.runs.plan.kinds
-        if explores and "epsilon" in self.problem.givens and "random" not in self.wording:
-            yield "rules.Expected SARSA"
-
-    def _narrated(self) -> bool:
-        """Whether the story can be telling the episode: it has every name and fixed amount."""
-        names = {name for m in self.moves for name in (m.state, m.to, m.action, m.next_action)}
-        amounts = {
-            e.constant for m in self.moves for e in (m.reward, m.chance) if isinstance(e, Const)
-        }
-        return all(mentions(self.wording, each) for each in (names | amounts) - {None, END, 0})
+        in_rules = ("method", *WORD_SETTINGS) if "method" in problem.givens else ()
+        result.unstated = [key for key in needed if key not in in_rules]

@@ -1,44 +1,33 @@
 """Words each part: what it asks, and how to reply."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
-from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Problem
+from tdexam.bank.model import FIRST_ERROR, OPTION, Ask
+from tdexam.bank.statements import placeholder
 from tdexam.core.quantities import form_of
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
+from tdexam.errors import TdexamError
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Const, Ref, refs
-from tdexam.notation.formulas import math
-from tdexam.notation.phrases import Phrase
-from tdexam.notation.text import Span, Text, prose, variable
-from tdexam.paper import LETTERS, Answer, Block, Part, Table
+from tdexam.notation.expressions import Expr, Ref, refs
+from tdexam.notation.text import Span, Text, join, prose, variable
+from tdexam.paper import Answer, Block, Part, Table
 from tdexam.variants.parts import label
-from tdexam.variants.variant import Variant, is_right, printed
-from tdexam.wording.mentions import mentions, names_method, wording_of
 from tdexam.wording.stories import Story
+from tdexam.wording.symbols import EQUALS
 from tdexam.wording.tables import paragraph
-
-
-def as_issued(variant: Variant, index: int, result: Answer | None = None) -> Answer | None:
-    """A part's answer, or another result, as it is replied: by letter where there are options."""
-    if index not in variant.options:
-        return variant.answers[index] if result is None else result
-    if result is None:
-        return frozenset(LETTERS[position] for position in variant.right_options(index))
-    options, decimals = variant.options[index], variant.asks[index].decimals
-    fits = [LETTERS[at] for at, option in enumerate(options) if is_right(option, result, decimals)]
-    return frozenset(fits[:1]) or None
 
 
 def parts(story: Story, number: int) -> Iterator[Part]:
     variant, words, symbols = story.variant, story.words, story.symbols
     for index, ask in enumerate(variant.asks):
-        answer = as_issued(variant, index)
-        assert answer is not None
+        answer = variant.key(index)
         prompt = _prompt(story, ask)
         hint = _rounding_hint(story, ask)
+        if ask.expr.key == FIRST_ERROR and not variant.line_counts_alone:
+            hint = words("hints.first_error")
         part = Part(label(number, index), prompt, hint, ask.marks, "number", answer, ask.decimals)
         if index in variant.options:
             options = tuple(_option(story, ask, option) for option in variant.options[index])
@@ -87,31 +76,41 @@ def _prompt(story: Story, ask: Ask) -> Text:
     return story.words.text("prompts.corrected", prompt=prompt) if is_a_repair else prompt
 
 
-def _sum_prompt(story: Story, ask: Ask) -> Text:
-    """`x − V(A)`: a letter stands for each result, since its symbol would not say when."""
-    results = {r.key: r for r in refs(ask.expr) if r.run or r.key not in story.problem.givens}
+def _spelt_out(story: Story, ask: Ask, expr: Expr) -> tuple[Span, list[Text]]:
+    """`x − V(A)`, and what x is: a result gets a letter, since its symbol would not say when."""
+    results = {r.key: r for r in refs(expr) if r.run or r.key not in story.problem.givens}
     free = [letter for letter in "xyzuvabcdfghjkm" if letter not in story.problem.givens]
     letters = {
         key: variable(free[at] if len(results) <= len(free) else f"{free[0]}{at + 1}")
         for at, key in enumerate(results)
     }
-    sums = math(ask.expr, lambda leaf, _: letters.get(leaf.key) or story.name(leaf))
     legend = [
         story.words.text(
-            "prompts.letter", letter=letters[key], prompt=_prompt(story, ask._replace(expr=ref))
+            "prompts.letter",
+            letter=letters[key],
+            prompt=_prompt(story, ask._replace(expr=ref, prompt=None)),
         )
         for key, ref in results.items()
     ]
+    sums = story.symbols.math(expr, lambda leaf, _: letters.get(leaf.key) or story.name(leaf))
+    return sums, legend
+
+
+def _sum_prompt(story: Story, ask: Ask) -> Text:
+    sums, legend = _spelt_out(story, ask, ask.expr)
     return paragraph(
         [story.words.text("prompts.sum" if legend else "prompts.value", symbol=sums), *legend]
     )
 
 
 def _with_what_ifs(story: Story, ask: Ask, prompt: Text) -> Text:
+    """Add the changes of the part's what-ifs, but those that its own wording tells or prints."""
     if not story.problem.what_ifs:
         return prompt
     runs = dict.fromkeys(ref.run for ref in refs(ask.expr) if ref.run)
-    changes = [each for run in runs for each in what_if(story, run, ask.prompt)]
+    said = {placeholder(hole)[0].key for hole in ask.prompt.holes} if ask.prompt else set()
+    untold = [run for run in runs if not (ask.prompt and run in story.problem.tells)]
+    changes = [each for run in untold for each in what_if(story, run, said)]
     return (
         story.words.text("prompts.what_if", prompt=prompt, changes=commas(changes))
         if changes
@@ -123,41 +122,41 @@ def commas(texts: Sequence[Text]) -> Text:
     return tuple(span for text in texts for span in (Span(", "), *text))[1:]
 
 
-def what_if(story: Story, run: str, beside: Phrase | None = None) -> list[Text]:
-    """A what-if's changes in words. Beside a teacher's wording, only those that it leaves out."""
-    problem, words, symbols = story.problem, story.words, story.symbols
-    changes = []
-    for key, (ref, formula, _) in problem.what_ifs[run].givens.items():
+def what_if(story: Story, run: str, said: Container[str] = ()) -> list[Text]:
+    """A what-if's changes in words, but for those that are `said`, as `gentle.alpha`."""
+    words, symbols, changes = story.words, story.symbols, []
+    for key, (ref, formula, _) in story.problem.what_ifs[run].givens.items():
         assert formula
-        if beside and problem.notes.keep(
-            (run, key, beside), partial(_is_said, problem, run, key, beside)
-        ):
+        if f"{run}.{key}" in said:
             continue
         if key == "method":
             changes.append(words.text("what_ifs.method", method=symbols.say(formula.value({}))))
         elif key in WORD_SETTINGS:
             changes.append(words.text(f"what_ifs.{key}.{formula.value({})}"))
+        elif _takes_the_asked_action(story, run, ref):
+            changes.append(words.text("what_ifs.greedy", state=symbols.say(ref.names[0])))
+        elif story.is_secret(formula):
+            sums, legend = _spelt_out(story, story.variant.asks[0], formula)
+            change = words.text("what_ifs.value", change=join(symbols.ref(ref), EQUALS, sums))
+            changes.append((*change, Span("; "), *paragraph(legend)) if legend else change)
         else:
             changes.append(words.text("what_ifs.value", change=story.equation(ref, formula)))
-    return changes
+    return list(dict.fromkeys(changes))
 
 
-def _is_said(problem: Problem, run: str, key: str, prompt: Phrase) -> bool:
-    formula = problem.what_ifs[run].givens[key].formula
-    assert formula
-    named = {ref.key for expr in printed(problem) for ref in refs(expr)}
-    if f"{run}.{key}" in named:
-        return True
-    if not isinstance(formula, Const):
-        return {ref.key for ref in refs(formula)} <= named - {key}
-    if key == "method":
-        return names_method(prompt.source, formula.constant)
-    if key in WORD_SETTINGS:
-        return formula.constant.replace("-", " ") in prompt.source.lower().replace("-", " ")
-    # A small whole number may be in the story for any reason.
-    return mentions(
-        prompt.source if formula.constant in (0, 1, 2) else wording_of(problem), formula.constant
-    )
+def _takes_the_asked_action(story: Story, run: str, entry: Ref) -> bool:
+    """Whether a what-if's policy, in this entry's state, is the answer to a part."""
+    if entry.name != "policy":
+        return False
+    state, trace = entry.names[0], story.trace
+    for ask in story.variant.secrets:
+        ref = ask.expr
+        if isinstance(ref, Ref) and ref.name == "greedy" and ref.names[-1] == state:
+            best, *tied = trace[ref]
+            with suppress(TdexamError):
+                if not tied and trace[Ref("policy", (state, best), run)] == 1:
+                    return True
+    return False
 
 
 def _usual_prompt(story: Story, ref: Ref) -> Text:

@@ -64,8 +64,8 @@ def _working(story: Story) -> Working:
         goals[runs.step(expr)] = run and goals.get(runs.step(expr), run)
     checks = [runs.goal(verify.expr).expr for verify in story.problem.verifies]
     decimals = max(ask.decimals for ask in variant.asks)
-    starts = story.coverage.starts
-    return Working(story.problem, runs, story.symbols, goals, checks, starts, decimals)
+    starts, named = story.coverage.starts, story.coverage.named
+    return Working(story.problem, runs, story.symbols, goals, checks, starts, named, decimals)
 
 
 def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) -> Solution:
@@ -160,7 +160,7 @@ def _wrong_reply(story: Story, index: int, result: Answer) -> tuple[Answer | Non
     ):
         return None, None
     if index in variant.options:
-        letter = prompts.as_issued(variant, index, result)
+        letter = variant.as_replied(index, result)
         return letter, letter
     if isinstance(result, frozenset):
         return frozenset(map(story.symbols.say, result)), written

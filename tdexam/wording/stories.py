@@ -1,9 +1,11 @@
 """Words a variant's question: the story, and whatever it leaves unsaid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from tdexam.bank.statements import placeholder
 from tdexam.core.methods import METHODS
+from tdexam.core.runs import Run
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, Ref, as_text, refs
@@ -19,7 +21,7 @@ from tdexam.wording.symbols import EQUALS, LETTERS, Symbols
 _MOST_INLINE = 4
 _ADDED = ("world", "episode", "unstated", "rules")
 # The settings that are stated in a sentence.
-_WORDED = ("method", *WORD_SETTINGS, "terminal", "sweeps", "episodes")
+_WORDED = ("terminal", "sweeps", "episodes")
 _ABOUT = Span(" ≈ ", " \\approx ")
 
 
@@ -51,16 +53,16 @@ class Story:
             return self.symbols.ref(expr)
         return self.symbols.quantity(expr, self.trace.runs)
 
-    def _is_secret(self, expr: Expr) -> bool:
+    def is_secret(self, expr: Expr) -> bool:
         return not self.coverage.secret.isdisjoint(self.trace.runs.goal(expr).steps)
 
     def show(self, expr: Expr) -> Text:
-        return prose("?" if self._is_secret(expr) else self.symbols.value(self.trace[expr]).text)
+        return prose("?" if self.is_secret(expr) else self.symbols.value(self.trace[expr]).text)
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
         added = self.coverage.blocks
-        is_short = self.coverage.unstated or self.coverage.conventions or not self.problem.story
+        is_short = self.coverage.unstated or not self.problem.story
         unstated = ["unstated"] if is_short else []
         for piece in (*self.problem.story, *sorted([*added, *unstated], key=_ADDED.index)):
             if isinstance(piece, Phrase):
@@ -104,46 +106,39 @@ class Story:
         return any(ref.key == key for ref in self.problem.unknowns)
 
     def _rules(self) -> Text:
-        """The method, and every convention that its answers depend on."""
-        main = self.trace.runs.main
+        """The method, and every convention that the answers depend on."""
+        problem, main = self.problem, self.trace.runs.main
         if not main.method:
             message = "{rules} needs a method. Fill in the method column, or remove it."
-            raise TdexamError(message, self.problem.row.place("story"))
-        sentences = []
-        if not self._is_asked("method"):
-            sentences += [self._setting("method"), self.words.text(f"rules.{self._rule()}")]
-        work, method = main.work, METHODS[main.method]
-        if method.reads == "model" and any(move.to in work.terminal for move in work.moves):
-            sentences.append(self.words.text("rules.ending"))
-        ordered = len(work.moves) > 1 and "alpha" in main.givens and method.learns
-        worth_saying = {
-            "order": ordered and not main.method.endswith("(lambda)"),
-            "updates": ordered,
-        }
-        for name in WORD_SETTINGS:
-            if name in main.givens.shaping and not self._is_asked(name):
-                sentences.append(self._setting(name))
-            elif name in main.givens.defaults and worth_saying.get(name, True):
-                sentences.append(self.words.text(f"settings.{name}.{main.givens.defaults[name]}"))
+            raise TdexamError(message, problem.row.place("story"))
+        told = (
+            problem.tells | self.coverage.shown if "rules" not in problem.story else problem.tells
+        )
+        sentences = (
+            [] if self._is_asked("method") or "method" in told else [self._setting("method")]
+        )
+        asked = {ref.run for ask in problem.asks for ref in refs(ask.expr)}
+        runs = [run for name, run in self.trace.runs.by_name.items() if name in asked or not name]
+        if self._is_asked("method"):
+            # Those of the true method alone would give it away.
+            runs = []
+            for method in problem.drawn["method"].words:
+                with suppress(TdexamError):
+                    runs.append(self.variant.with_values({"method": method}).runs.main)
+        conventions: dict[str, str] = {}
+        for name, phrase in (each for run in runs for each in _conventions(run)):
+            conventions.setdefault(name, phrase)
+        sentences += [
+            self.words.text(phrase)
+            for name, phrase in conventions.items()
+            if name not in told and not self._is_asked(name)
+        ]
         return tables.paragraph(sentences)
-
-    def _rule(self) -> str:
-        main = self.trace.runs.main
-        assert main.method
-        if main.method.endswith("MC"):
-            return "constant-alpha" if "alpha" in main.givens else "sample-average"
-        if main.method == "Expected SARSA" and "expected" not in self.trace.runs.plan.kinds:
-            return "stated-policy"
-        if METHODS[main.method].reads == "model" and METHODS[main.method].learns:
-            return "swept" if "sweeps" in main.givens else "exact"
-        return main.method
 
     def _setting(self, key: str) -> Text:
         value = self.trace[key]
         if key == "method":
             return self.words.text(f"use.{value}")
-        if key in WORD_SETTINGS:
-            return self.words.text(f"settings.{key}.{value}")
         if key == "terminal":
             return self.words.text("settings.terminal", states=", ".join(sorted(value)))
         return self.words.text(
@@ -154,7 +149,6 @@ class Story:
         problem, words, unstated = self.problem, self.words, self.coverage.unstated
         worded = _WORDED if "method" in problem.givens else ()
         sentences = [self._setting(key) for key in unstated if key in worded]
-        sentences += map(words.text, self.coverage.conventions)
         missing = [problem.givens[key].ref for key in unstated if key not in worded]
         entries = [ref for ref in missing if ref.args]
         if not problem.story:
@@ -189,11 +183,8 @@ class Story:
         return ()
 
     def equation(self, ref: Ref, value: Expr) -> Span:
-        """`α = 0.1`; or, where that would be an answer, `α = ?` or `R = 2 × R`."""
-        if not self._is_secret(value):
-            amount = self.symbols.value(self.trace[value])
-        else:
-            amount = both("?") if value is ref else self.name(value)
+        """`α = 0.1`; or `α = ?`, where that would be an answer."""
+        amount = both("?") if self.is_secret(value) else self.symbols.value(self.trace[value])
         return join(self.symbols.ref(ref), EQUALS, amount)
 
     def _defined(self, key: str) -> Span:
@@ -207,3 +198,25 @@ class Story:
         sides = [self.symbols.quantity(side, self.trace.runs) for side in (left, right)]
         equation = join(sides[0], EQUALS, sides[1])
         return self.words.text("stated.result" if results else "stated.equation", equation=equation)
+
+
+def _conventions(run: Run) -> Iterator[tuple[str, str]]:
+    """What a run's results depend on: each convention's name, and its key in questions.toml."""
+    assert run.method
+    work, method, rule = run.work, METHODS[run.method], run.method
+    if run.method.endswith("MC"):
+        rule = "constant-alpha" if "alpha" in run.givens else "sample-average"
+    elif run.method == "Expected SARSA" and "expected" not in work.plan.kinds:
+        rule = "stated-policy"
+    elif method.reads == "model" and method.learns:
+        rule = "swept" if "sweeps" in run.givens else "exact"
+    yield f"rules.{rule}", f"rules.{rule}"
+    if method.reads == "model" and any(move.to in work.terminal for move in work.moves):
+        yield "rules.ending", "rules.ending"
+    ordered = len(work.moves) > 1 and "alpha" in run.givens and method.learns
+    worth_saying = {"order": ordered and not run.method.endswith("(lambda)"), "updates": ordered}
+    changed = work.plan.situation.what_ifs[run.name].givens if run.name else {}
+    for name in WORD_SETTINGS:
+        is_default = name in run.givens.defaults and worth_saying.get(name, True)
+        if (is_default or name in run.givens.shaping) and name not in changed:
+            yield name, f"settings.{name}.{run.givens.setting(name)}"

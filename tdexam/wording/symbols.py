@@ -3,7 +3,7 @@
 from tdexam.core.runs import Runs
 from tdexam.core.steps import Step, Symbol
 from tdexam.notation.expressions import Const, Expr, Op, Ref, Value, apply
-from tdexam.notation.formulas import math, value_span
+from tdexam.notation.formulas import Leaf, math, value_span
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import (
     SUB,
@@ -65,7 +65,19 @@ class Symbols:
                 return self.symbol(Symbol("VQ"[len(names) - 1], names))
             return self.step(found) if isinstance(found, Step) else self.ref(ref)
 
-        return math(expr, leaf)
+        return self.math(expr, leaf)
+
+    def math(self, expr: Expr, name: Leaf) -> Span:
+        """An expression as it is written on a board, with `name` to print each name."""
+
+        def leaf(node: Expr, inside: bool) -> Span:
+            if not isinstance(node, Op):
+                return name(node, inside)
+            test, yes, no = (math(arg, leaf) for arg in node.args)
+            said = [word(f" {self.words(f'symbols.{key}')} ") for key in ("if", "otherwise")]
+            return bracketed(join(yes, said[0], test, both(","), said[1], no))
+
+        return math(self.translated(expr), leaf)
 
     def symbol(self, symbol: Symbol, own: bool = False) -> Span:
         """`own` is for a name that the teacher chose, which is never replaced."""

@@ -14,26 +14,27 @@ from tdexam.bank.model import Problem
 from tdexam.core.givens import RATES
 from tdexam.core.runs import Goal, Runs
 from tdexam.core.scenario import SETTINGS
-from tdexam.core.steps import Stage, Step, needed_for, steps_in, work_out
+from tdexam.core.steps import Stage, Step, Symbol, needed_for, steps_in, work_out
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
+    Binary,
     Const,
     Expr,
     Lazy,
     Op,
     Ref,
     Value,
+    apply,
     evaluate,
     substitute,
 )
-from tdexam.notation.formulas import literal, math, spreadsheet, value_span
+from tdexam.notation.formulas import literal, spreadsheet, value_span
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, join, plain
 from tdexam.variants.parts import possible_words
 from tdexam.wording.coverage import key_of
-from tdexam.wording.mentions import mentions, wording_of
 from tdexam.wording.reading_order import reading_order
 from tdexam.wording.symbols import EQUALS, Symbols
 
@@ -43,7 +44,7 @@ _OPEN, _CLOSE = "\ue000", "\ue001"
 _HOLE = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 # A spreadsheet takes formulas of 8,192 characters; each hole may grow into an address.
 _LONGEST_FORMULA = 5_000
-_LONGEST_STRING = 250
+_LONGEST_STRING = _MOST_ARGUMENTS = 250
 # In a working longer than this, and for derived givens, each "Why this step?" is given only once.
 _SHORT = 9
 
@@ -80,8 +81,15 @@ def _format_string(marked: str) -> str:
     return marked.replace("{", "{{").replace("}", "}}").replace(_OPEN, "{").replace(_CLOSE, "}")
 
 
+def _most_arguments(expr: Expr) -> int:
+    return len(expr.args) if isinstance(expr, Op) else 0
+
+
 class Working:
-    """From `starts`, whose values the question prints, to `goals`, each with the run it is in."""
+    """From `starts`, whose values the question prints, to `goals`, each with the run it is in.
+
+    `named` are the givens whose names the question prints.
+    """
 
     def __init__(
         self,
@@ -91,22 +99,22 @@ class Working:
         goals: Mapping[Expr, str],
         checks: Sequence[Expr],
         starts: Container[Step],
+        named: Container[str],
         decimals: int,
     ) -> None:
         self._problem, self._runs, self._symbols, self._starts = problem, runs, symbols, starts
+        self._named = named
         self.places = max(5, decimals + 2)
         self._asked = {goal for goal in goals if isinstance(goal, Step)}
         visible = self._reached(list(goals), True)
-        self._steps = self._reached([*visible, *checks], False)
+        guards = [step.holds_if for step in needed_for([*visible, *checks]) if step.holds_if]
+        self._steps = self._reached([*visible, *checks, *guards], False)
         self._needed = needed_for(self._steps)
         self._steps = [step for step in self._steps if not self._is_alias(step)]
         self._cells = {step: index for index, step in enumerate(self._steps)}
-        self._formulas = [
-            "" if self._is_input(step) else self.formula(step.formula) for step in self._steps
-        ]
-        self._too_long = [
-            i for i, text in enumerate(self._formulas) if len(text) > _LONGEST_FORMULA
-        ]
+        self._formulas: list[str] = []
+        while len(self._formulas) < len(self._steps):  # A long formula adds cells for its pieces.
+            self._formulas.append(self._cell_formula(self._steps[len(self._formulas)]))
         order = {key: index for index, key in enumerate(problem.givens)}
         inputs = sorted(
             filter(self._is_input, self._steps),
@@ -156,6 +164,33 @@ class Working:
         expr = self._symbols.translated(expr)
         return _format_string(spreadsheet(expr, lambda step: f"{_OPEN}{self.cell(step)}{_CLOSE}"))
 
+    def _cell_formula(self, step: Step) -> str:
+        """A step's live formula. It gives #N/A for inputs that the working was not laid out for."""
+        if self._is_input(step):
+            return ""
+        text = self.formula(step.formula)
+        if len(text) > _LONGEST_FORMULA or _most_arguments(step.formula) > _MOST_ARGUMENTS:
+            text = self.formula(self._in_pieces(step.formula))
+        return f"IF({self.formula(step.holds_if)},{text},NA())" if step.holds_if else text
+
+    def _in_pieces(self, expr: Expr) -> Expr:
+        """The same operation, over cells of their own that hold its operands."""
+        assert isinstance(expr, Op)
+        op, args = expr.op, list(expr.args)
+        if op == "mean":
+            return self._piece(apply("sum", args)) / Const(len(args))
+        if op in ("sum", "max", "min", "and", "or") and len(args) > _MOST_ARGUMENTS:
+            starts = range(0, len(args), _MOST_ARGUMENTS)
+            args = [apply(op, args[at : at + _MOST_ARGUMENTS]) for at in starts]
+        return apply(op, [self._piece(arg) if type(arg) in (Op, Binary) else arg for arg in args])
+
+    def _piece(self, expr: Expr) -> Step:
+        step = Step(-len(self._steps), "scratch", Symbol("scratch"), expr, Stage())
+        self._cells[step] = len(self._steps)
+        self._steps.append(step)
+        self._needed.append(step)
+        return step
+
     def _input_name(self, step: Step) -> Text:
         name = self._symbols.step(step)
         own = step.kind == "given" and step.stage.run
@@ -167,14 +202,14 @@ class Working:
         # A choice between words says more as its result than as a nest of ifs.
         is_choice = isinstance(step.shows, Lazy) and possible_words(self._problem, step)
         if step.shows is not None and not is_choice:
-            shows = symbols.translated(step.shows)
-            formula = math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
+            shows = step.shows
+            formula = symbols.math(shows, lambda leaf, _: symbols.step(leaf))  # type: ignore[arg-type]
             if step.kind == "answer":
                 line = formula
             elif self._reads_in_symbols(step) and formula != line:
                 line = join(line, _ARROW if step.kind in _UPDATES else EQUALS, formula)
             if isinstance(shows, Op) and not (shows.op == "neg" and type(shows.args[0]) is Step):
-                filled = math(shows, self._hole)
+                filled = symbols.math(shows, self._hole)
         tex = filled.tex if filled.tex is None else _format_string(filled.tex)
         text = plain((filled,))
         forms = (_format_string(text), tex, self._live(text))
@@ -186,9 +221,8 @@ class Working:
             return False
         if step.kind not in ("given", "reward") or step.stage.kind == "formula":
             return True
-        wording = re.sub(r"\{[^{}=]*\}", "", wording_of(self._problem))
         own = [each.symbol for each in step.inputs() if each.kind == "given"]
-        return all(s.args or s.name in SETTINGS or mentions(wording, s.name) for s in own)
+        return all(s.args or s.name in SETTINGS or s.name in self._named for s in own)
 
     def _hole(self, leaf: Expr, inside: bool) -> Span:
         cell = self.cell(leaf)
@@ -256,8 +290,6 @@ class Working:
         texs = [form for each in shown for form in each[2:4]]
         has_tex = None not in texs
         cells = list(map(paper.Cell, results, self._formulas))
-        for index in self._too_long:
-            cells[index] = paper.Cell(results[index], literal(results[index]))
         steps, stage, told = [], Stage(), set()
         for row in self._rows:
             filled: Text = ()

@@ -45,7 +45,7 @@ def test_the_record_holds_every_given_and_each_exact_answer(tmp_path):
         "V(A)": "0.5",
         "V(B)": "0.5",
     }
-    assert question["parts"][2] == {"label": "1c", "answer": "7/6", "marks": 1}
+    assert question["parts"][2] == {"label": "1c", "answer": "7/6", "marks": 1, "decimals": 3}
     assert str(tmp_path) not in json.dumps(record(made.folder))
 
 

@@ -103,6 +103,7 @@ def test_a_word_problem_keeps_the_sign_of_its_rewards_to_itself():
         "final(ramp)",
         episode="ramp -> town; reward -leg\ntown -> park; reward -rest\npark -> end; reward 0",
         story="From the ramp to town takes {leg} minutes, and {rest} more to park. Time is a cost.",
+        tells="episode",
     )
     assert question.figures == ()
     assert "ramp to town, reward −8" in alts(question)[0]

@@ -32,7 +32,7 @@ class Dealt:
 
     def __init__(self, **options):
         order = prepare("exam", {"seed": "test", **options})
-        self.bank = IssuedBank(order.record)
+        self.record, self.bank = order.record, IssuedBank(order.record)
         dealer = Dealer(order.record, self.bank)
         self.papers = [dealer.deal(student, student.id) for student in order.students]
         self._marker = Marker(order.record, Needs())

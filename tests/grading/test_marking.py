@@ -36,10 +36,8 @@ def verdicts(marks):
         (fixed_step(), (6, "", 3.5), ["wrong", "blank", ON]),
         (fixed_step(), (6, 7, 4.5), ["wrong", "wrong", ON]),
         (fixed_step(), (6, 5.001, ""), ["wrong", "wrong", "blank"]),
-        # Each of these is a number in the question, yet they take work to reach.
-        (fixed_step(), (3, 2, 2), ["wrong", ON, ON]),
-        (fixed_step(), (0, -1, 0.5), ["wrong", ON, ON]),
-        (CHAIN, (6, 3.5, 6), ["wrong", ON, ON]),
+        (fixed_step(), (-1, -2, 0), ["wrong", ON, IDLE]),
+        (CHAIN, (6, 3.5, ""), ["wrong", ON, "blank"]),
     ],
 )
 def test_a_slip_is_charged_once(marks, problem, replies, expected):
@@ -50,6 +48,11 @@ def test_a_slip_is_charged_once(marks, problem, replies, expected):
     ("problem", "replies", "expected"),
     [
         (fixed_step(), (1, 0, 1), ["wrong", IDLE, IDLE]),
+        (fixed_step(), ("1.0001", "0.0001", "1.0001"), ["wrong", IDLE, IDLE]),
+        (fixed_step(), ("1.0005", "0.0009", "1.0004"), ["wrong", IDLE, IDLE]),
+        (fixed_step(), (3, 2, 2), ["wrong", IDLE, IDLE]),
+        (fixed_step(old=0, alpha=1), (7, 7, 7), ["wrong", IDLE, IDLE]),
+        (fixed_step(ask="delta(1)\nchange(A)"), (-1000, "falls"), ["wrong", IDLE]),
         (fixed_step(), ("", 0, 1), ["blank", "wrong", IDLE]),
         (fixed_step(), (1, "", 1), ["wrong", "blank", IDLE]),
         (fixed_step(old=0), (0, 0, 0), ["wrong", IDLE, IDLE]),
@@ -64,9 +67,7 @@ def test_zeros_and_copies_earn_nothing(marks, problem, replies, expected):
     assert sum(mark.earned for mark in marked) == 0
 
 
-def test_honest_copies_keep_their_marks(marks):
-    assert verdicts(marks(fixed_step(alpha=1), 7, 6, 7)) == ["wrong", ON, ON]
-    assert verdicts(marks(fixed_step(alpha=1, old=0), 2, 2, 2)) == ["wrong", ON, ON]
+def test_a_right_answer_earns_its_mark_though_it_is_printed(marks):
     assert verdicts(marks(fixed_step(old=5), 5, 0, 5)) == [OK, OK, OK]
 
 
@@ -83,6 +84,29 @@ def test_a_row_that_draws_nothing_accepts_the_step_rounded_result(marks, reply):
     twice = fixed_step(old=0, episode="A -> end; reward 0.25\nA -> end; reward 0")
     (mark,) = marks(twice | {"ask": "final(A)", "decimals": "2"}, reply)
     assert mark.verdict == OK
+
+
+@pytest.mark.parametrize(("reply", "earned"), [("0.3732", 1), ("0.3733", 1), ("0.3734", 0)])
+def test_keeping_more_decimals_along_the_way_costs_nothing(marks, reply, earned):
+    # 0.72³ is 0.373248, which is 0.37325 to five decimals.
+    (mark,) = marks({"id": "x", "given": "k = 0.72\nx = k ^ 3", "ask": "x; 4 decimals"}, reply)
+    assert mark.earned == earned
+
+
+def test_rounding_each_product_costs_nothing(marks):
+    # 0.72³ + 0.72³ is 0.746496. Each cube to five decimals gives 0.7465, and so 0.747.
+    row = {"id": "x", "given": "k = 0.72\nx = k ^ 3 + k ^ 3", "ask": "x"}
+    assert [marks(row, reply)[0].earned for reply in ("0.746", "0.747", "0.748")] == [1, 1, 0]
+
+
+def test_the_faulty_line_counts_only_with_the_corrected_value():
+    dealt = Dealt(problems="ctl-find-error")
+    (paper,) = dealt.papers
+    line, value = (part["answer"] for part in paper["questions"][0]["parts"])
+    assert verdicts(dealt.marks(paper, [line, value])) == [OK, OK]
+    assert verdicts(dealt.marks(paper, [int(line) + 1, value])) == ["wrong", OK]
+    for guess in ("", "999"):
+        assert [mark.earned for mark in dealt.marks(paper, [line, guess])] == [0, 0]
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 
 import tdexam
+from tdexam.core.steps import Rounding
 from tdexam.errors import TdexamError
 from tdexam.variants.fairness import traps_of
-from tdexam.wording.prompts import as_issued
 from tests.banks import KINDS, write_bank
 from tests.grading.classes import Dealt
 from tests.problem_banks.plain import SOLVERS, TRAPS, replacing, rounded, rounding
@@ -49,7 +49,7 @@ def test_the_matrix_against_plain_arithmetic(problem):
 
 def typed(variant, results):
     """What a student with these results would type; a dash where no option says so."""
-    replies = [as_issued(variant, index, result) for index, result in enumerate(results)]
+    replies = [variant.as_replied(index, result) for index, result in enumerate(results)]
     return [
         "-"
         if reply is None
@@ -66,9 +66,18 @@ def sit(dealt):
         key = [part["answer"] for part in paper["questions"][0]["parts"]]
         assert lost(dealt.marks(paper, key)) == []
         assert lost(dealt.marks(paper, typed(variant, variant.answers))) == []
-        assert lost(dealt.marks(paper, typed(variant, variant.rework(rounding=True)))) == []
+        assert (
+            lost(
+                dealt.marks(
+                    paper, typed(variant, variant.rework(rounding=Rounding(variant.decimals)))
+                )
+            )
+            == []
+        )
         numeric = [at for at, x in enumerate(variant.answers) if not isinstance(x, frozenset)]
-        for index in [at for at in numeric if at not in variant.options][:3]:
+        for index in [at for at in numeric if at not in variant.options and not variant.planted][
+            :3
+        ]:
             slipped = [*[None] * index, variant.answers[index] + SLIP]
             with suppress(TdexamError):
                 results = [*variant.answers[:index], slipped[-1]]

@@ -8,7 +8,7 @@ import pytest
 
 import tdexam
 from tdexam.variants.drawing import Deck
-from tests.banks import KINDS, ONE_STEP, papers, read
+from tests.banks import KINDS, ONE_STEP, papers, read, write_bank
 
 KIND = {row["id"]: row for row in KINDS}
 
@@ -96,9 +96,25 @@ def test_options_are_distinct_and_the_right_one_is_in_each_place_alike():
 def test_distractors_come_from_the_mistakes():
     given = "alpha = 0.1\ngamma = 0.5\nR = 2\nV(A) = 1\nV(B) one of 2; 2"
     row = ONE_STEP | {"given": given, "ask": "final(A); choice", "decimals": "2"}
-    (variant,), _ = dealt(row | {"traps": "no-discount\nno-baseline\nno-alpha\ndropped-old"}, 1)
-    # No discount and no baseline both give 1.30, which is listed once.
-    assert sorted(variant.options[0]) == [Fraction(n) for n in ("0.2", "1.2", "1.3", "3")]
+    variants, _ = dealt(row | {"traps": "no-discount\nno-baseline\nno-alpha\ndropped-old"}, 20)
+    # The key is 1.2. No discount and no baseline both give 1.3, which is listed once.
+    second = [o for v in variants if (o := sorted(v.options[0]))[1] == Fraction("1.2")]
+    assert set(map(tuple, second)) == {tuple(map(Fraction, ("0.2", "1.2", "1.3", "3")))}
+
+
+def test_an_option_about_the_others_stays_last():
+    row = {"id": "x", "story": "Which?", "options": "All of the above.\nRed\nGreen\nBlue"}
+    parts = [paper.questions[0].parts[0] for paper in papers(row, students=12)]
+    assert {part.show() for part in parts} == {"D"}
+    assert len({part.options[0] for part in parts}) == 3
+
+
+def test_a_part_with_one_answer_for_everyone_gets_a_notice(tmp_path):
+    row = ONE_STEP | {"given": "alpha = 0.5\ngamma = 0\nR = 7\nV(*) from 1 to 50"}
+    made = tdexam.make(bank=write_bank(tmp_path, row), format="md", out=tmp_path / "own")
+    (notice,) = made.notices
+    assert notice.startswith("one-step, part a, has the same answer on every paper.")
+    assert tdexam.make(problems="level,rise", format="md", out=tmp_path / "C3").notices == []
 
 
 def test_a_multiple_choice_paper_asks_only_each_last_part():

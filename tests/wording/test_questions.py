@@ -2,6 +2,7 @@
 
 import re
 
+import pypdfium2
 import pytest
 
 import tdexam
@@ -34,7 +35,8 @@ def test_a_tie_rounds_up_and_zero_has_no_sign(shown):
 
 
 def test_what_the_story_leaves_out_is_stated_after_it(shown):
-    text = shown(FIXED | {"story": "From A, with {V(A)=}, a step to B pays {R}."}, solution=False)
+    story = "From A, with {V(A)=}, a step to B pays {R}."
+    text = shown(FIXED | {"story": story, "tells": "episode"}, solution=False)
     assert "Take α = 0.25, γ = 0.5, V(B) = −4. Use TD(0)." in text
     assert "77" not in text
     assert "Reward" not in text
@@ -46,11 +48,72 @@ def test_an_episode_that_the_story_does_not_tell_is_printed(shown):
     assert "1 | A | 13 | B" in shown(typed, solution=False)
 
 
-def test_a_given_is_not_restated_when_its_sources_are_shown(shown):
+def test_what_the_row_tells_is_not_restated(shown):
     given = "alpha = 0.5\ngamma = 1\nminutes = 8\nR = -minutes\nV(*) = -20"
     row = ONE_STEP | {"given": given, "story": "A to B takes {minutes} minutes."}
-    assert "−8" not in shown(row, solution=False)
-    assert "R = −minutes = −8" in shown(row)
+    assert "1 | A | −8 | B" in shown(row, solution=False)
+    told = row | {"tells": "Episode, R\nV(*); method"}
+    assert "minutes. Take α = 0.5, γ = 1. 1a." in shown(told, solution=False)
+    assert "R = −8" in shown(told)
+
+
+def test_prose_cannot_tell_what_is_drawn(shown):
+    text = shown(ONE_STEP | {"story": "It moves.", "tells": "episode; alpha; R"}, solution=False)
+    assert "| Reward |" in text
+    assert "α = 0." in text
+
+
+def test_a_misspelt_declaration_is_an_error(shown):
+    with pytest.raises(tdexam.TdexamError, match=r'\(tells\).*Did you mean "episode"'):
+        shown(FIXED | {"story": "Go.", "tells": "episod"})
+
+
+POLICIES = {
+    "id": "x",
+    "method": "policy evaluation",
+    "given": "gamma = 0.5\npolicy(*) = 0.5",
+    "episode": "s2 -> end; action a; reward 4\ns2 -> end; action b; reward 1",
+    "ask": "greedy(s2)\nnew.final(s2) ::: The value under the improved policy",
+}
+
+
+def test_a_what_if_does_not_name_the_action_that_another_part_asks(shown):
+    row = POLICIES | {"what if": "new: policy(s2, a) = 1; policy(s2, b) = 0"}
+    part = shown(row, solution=False).partition("1b.")[2]
+    assert "(starting again, always taking the best action in s2)" in part
+    assert "π" not in part
+
+
+def test_a_what_if_is_stated_in_words_and_not_in_the_banks_syntax(shown):
+    row = FIXED | {"what if": "x: alpha = if(delta(1) > 0, 1, 0.5)", "ask": "delta(1)\nx.final(A)"}
+    text = shown(row)
+    assert "with α = (1 if x > 0, otherwise 0.5); x: The TD error δ." in text
+    assert "if(" not in text
+
+
+def test_a_fixed_setting_can_be_asked_only_of_a_complete_question(shown):
+    given = "alpha = 0.5\ngamma = 1\nlambda = 0.4\nV(A) = 31\nV(B) = 47"
+    episode = "A -> B; reward 1\nB -> end; reward 9"
+    row = {"id": "x", "method": "TD(lambda)", "given": given, "episode": episode, "ask": "lambda"}
+    with pytest.raises(tdexam.TdexamError, match="nothing in the story lets a student find it"):
+        shown(row)
+    text = shown(row | {"story": "Afterwards the first estimate is 31.9."}, solution=False)
+    assert "Take α = 0.5, γ = 1, V(A) = 31, V(B) = 47." in text
+    assert "0.4" not in text
+
+
+@pytest.mark.parametrize("ending", ["pdf", "md", "html"])
+def test_a_table_asked_after_a_part_is_printed_after_it(tmp_path, ending):
+    row = FIXED | {"ask": "target(1)\nfinal(*) ::: Give the estimates.", "story": "Go."}
+    row["episode"] += "\nB -> end; reward 1"
+    made = tdexam.make(bank=write_bank(tmp_path, row), format=ending, out=tmp_path / "quiz")
+    path = next(made.folder.rglob(f"001.{ending}"))
+    if ending == "pdf":
+        text = pypdfium2.PdfDocument(path)[0].get_textpage().get_text_range()
+    else:
+        text = path.read_text(encoding="utf-8")
+    labels = re.findall(r"(?<![\w#.])1[abc]\b|Give the estimates", text)
+    assert list(dict.fromkeys(labels)) == ["1a", "1b", "Give the estimates", "1c"]
 
 
 def test_an_asked_reward_is_not_in_the_episodes_table(shown):
@@ -136,11 +199,24 @@ Q_ROW = FIXED | {
                 "given": FIXED["given"] + "\nterminal = B",
                 "story": "From A to the airport terminal, B: {R}.",
             },
-            "Terminal: B.",
+            "B (terminal)",
         ),
         (
             FIXED | {"given": FIXED["given"] + "\norder = reverse", "story": "In reverse gear."},
             "last step first",
+        ),
+        (
+            FIXED
+            | {"episode": "A -> B; reward -2", "story": "In week 2 a robot starts beside room B."}
+            | {"given": FIXED["given"].replace("R = -2\n", "")},
+            "1 | A | −2 | B",
+        ),
+        (Q_ROW | {"story": "Last week we used Q-learning and SARSA."}, "Use Q-learning."),
+        (Q_ROW | {"method": "Expected SARSA", "story": "A random wind blows."}, "ε-greedy"),
+        (FIXED | {"story": "Its size is {abs(V(B))}."}, "V(B) = −4"),
+        (
+            FIXED | {"what if": "x: method = TD(lambda); lambda = 1", "ask": "x.final(A)"},
+            "accumulating",
         ),
         (Q_ROW | {"story": "Unlike Double Q-learning."}, "Use Q-learning."),
         (Q_ROW | {"method": "Expected SARSA", "story": "Go."}, "the greedy one included"),

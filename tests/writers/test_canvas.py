@@ -177,9 +177,10 @@ def test_an_exam_hides_its_solutions_and_a_practice_set_shows_them(tmp_path):
     assert (practice["quiz_type"], practice.get("hide_results")) == ("practice_quiz", None)
 
 
-def test_a_solutions_figures_are_files_in_the_zip(tmp_path):
+def test_only_a_practice_sets_solution_figures_become_course_files(tmp_path):
     (paper,) = papers(ONE_STEP, needs=Needs(figures=2))
-    quiz = read_canvas(export(canvas, [paper], tmp_path))
+    assert read_canvas(export(canvas, [paper], tmp_path)).pictures == {}
+    quiz = read_canvas(export(canvas, [paper], tmp_path, practice=True))
     pictures = Page(quiz.groups[0].items[0].comments["general_fb"]).pictures
     figures = paper.questions[0].solution.figures
     assert figures

@@ -221,6 +221,33 @@ def test_changing_alpha_reworks_the_solution(tmp_path, office):
     assert "✗" in texts
 
 
+def test_inputs_that_make_other_actions_best_give_no_value(tmp_path, office):
+    episode = "tree -> tree; action keep; reward 5\ntree -> end; action fell; reward timber"
+    row = {"id": "x", "method": "value iteration", "episode": episode, "ask": "final(tree)"}
+    _, solved, _ = write(tmp_path, *papers(row | {"given": "gamma = 0.5\ntimber = 8"}))
+    for name, symbol, value in (("same", "γ", 0.75), ("other", "timber", 100)):
+        book = openpyxl.load_workbook(solved)
+        beside(book.active, symbol).value = value
+        book.save(tmp_path / f"{name}.xlsx")
+    paths = office.convert(
+        [tmp_path / "same.xlsx", tmp_path / "other.xlsx"], "xlsx", tmp_path / "b"
+    )
+    # Keeping is worth 5 / (1 − γ).
+    assert [answers(sheet_of(p, data_only=True))["1a"] for p in paths] == [20, "#N/A"]
+
+
+def test_a_sum_too_long_for_one_formula_stays_live(tmp_path, office):
+    given = "gamma = 1\nR = 3\nepisodes = 900"
+    row = {"id": "x", "method": "every-visit MC", "given": given, "ask": "final(A)"}
+    _, solved, _ = write(tmp_path, *papers(row | {"episode": "A -> end; reward R"}))
+    book = openpyxl.load_workbook(solved)
+    assert max(len(str(cell.value)) for cell in filled(book.active) if cell.data_type == "f") < 8192
+    beside(book.active, "R").value = 7
+    book.save(tmp_path / "changed.xlsx")
+    (path,) = office.convert([tmp_path / "changed.xlsx"], "xlsx", tmp_path / "again")
+    assert answers(sheet_of(path, data_only=True)) == {"1a": 7}
+
+
 def test_a_negative_zero_is_never_shown(tmp_path, office):
     given = "a = 0.3\nb = 0.1\nc = 0.0001\nzero = a - b - b - b\nsmall = -c\ntiny = -c * c"
     paths = write(tmp_path, *papers({"id": "zero", "given": given, "ask": "zero\nsmall\ntiny"}))

@@ -12,7 +12,7 @@ from tdexam.core.scenario import Move
 from tdexam.core.steps import Stage, Symbol
 from tdexam.core.work import Line, Work, key_of
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import ONE, ZERO, Const, Expr, tidy, total
+from tdexam.notation.expressions import ONE, ZERO, Const, Expr, apply, tidy, total
 from tdexam.notation.numbers import Fraction
 
 
@@ -189,16 +189,29 @@ def _solve_together(work: Work, model: _Model, optimal: bool) -> None:
     for state in model:
         constant, row = _equation(work, model, outcomes[state])
         equations[state] = (keep(constant), {to: keep(x) for to, x in row.items()})
+    holds_if = None
+    if optimal and any(len(actions) > 1 for actions in model.values()):
+        # The same values again, so that testing them does not depend on the test.
+        tried = eliminate(equations, ONE, keep, lambda _, x: keep(x))
+        work.table |= {("V", state): step for state, step in tried.items()}
+        gains = [keep(_gain(work, model[state], tried[state])) for state in model]
+        holds_if = apply("<=", [keep(tidy("max", gains)), ZERO])
     values = eliminate(
         equations, ONE, keep, lambda s, x: work.write("solved", Symbol("V", (s,)), x)
     )
     work.table |= {("V", state): step for state, step in values.items()}
     for state, step in values.items():
         step.shows = _action_value(work, outcomes[state])
-        step.names = {"optimal": Const(optimal)}
+        step.names, step.holds_if = {"optimal": Const(optimal)}, holds_if
     work.stage = Stage(work.stage.run, "actions")
     for state in model:
         _row(work, model, state)
+
+
+def _gain(work: Work, actions: dict[str, list[_Outcome]], value: Expr) -> Expr:
+    """How much more than a state's value its best action is worth."""
+    worth = [_action_value(work, outcomes) for outcomes in actions.values()]
+    return tidy("max", worth) - value
 
 
 def _equation(work: Work, model: _Model, outcomes: list[_Outcome]) -> Equation:

@@ -19,7 +19,11 @@ _EXAM = "<quiz_type>assignment</quiz_type><hide_results>always</hide_results>"
 
 
 def write_paper(paper: Paper, output: Output) -> list[Item]:
-    return [item(question, output.templates) for question in paper.questions]
+    questions = paper.questions
+    if not output.practice:
+        # A figure becomes a course file, which a student with its address can open at any time.
+        questions = tuple(q._replace(solution=q.solution._replace(figures=())) for q in questions)
+    return [item(question, output.templates) for question in questions]
 
 
 def finish(papers: Sequence[list[Item]], output: Output) -> None:

@@ -26,6 +26,7 @@ VERDICTS = {
     "diagnosed": "diagnosed",
     "wrong": "wrong",
     "no_work": "no work shown",
+    "unrepaired": "line without its value",
     "blank": "blank",
     "unreadable": "unreadable",
     "void": "void",

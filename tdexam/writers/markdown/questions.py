@@ -39,6 +39,7 @@ class PrintedQuestion(TypedDict):
 
 
 def printed(question: Question, templates: Templates) -> PrintedQuestion:
+    question = question.with_parts_in_order()
     words, solution = templates.words("labels"), question.solution
     forecast, outcome = map(markdown, solution.forecast or ((), ()))
     return {

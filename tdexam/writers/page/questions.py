@@ -30,7 +30,7 @@ class Field(NamedTuple):
 
 
 def variant(question: Question, labels: Words) -> dict[str, Any]:
-    solution = question.solution
+    question, solution = question.with_parts_in_order(), question.solution
     fields = {part.label: _field(at, part, labels) for at, part in enumerate(question.parts)}
     story: list[Block] = []
     tables = []

@@ -130,6 +130,7 @@ class Content:
         }
 
     def _question(self, question: Question) -> Data:
+        question = question.with_parts_in_order()
         return {
             "heading": self._labels("question", number=question.number),
             "marks": self._marks(question),
