@@ -3,18 +3,18 @@
 Each command is one of these functions. Each is imported when first used, for a quick start.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from tdexam.errors import TdexamError
-
+# Nothing is imported here, not even `typing`: Ctrl-C is not handled until `__main__` runs.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from tdexam.api.banks import check, init, list_problems, show, write_templates
     from tdexam.api.batches import batch
     from tdexam.api.grading import grade, reply_sheet
     from tdexam.api.issued import amend, export, extend
     from tdexam.api.making import make, practice
     from tdexam.api.revising import revise
+    from tdexam.errors import TdexamError
 
 __all__ = [
     "TdexamError",
@@ -34,17 +34,20 @@ __all__ = [
     "write_templates",
 ]
 _MODULES = {
-    "banks": ("check", "init", "list_problems", "show", "write_templates"),
-    "batches": ("batch",),
-    "grading": ("grade", "reply_sheet"),
-    "issued": ("amend", "export", "extend"),
-    "making": ("make", "practice"),
-    "revising": ("revise",),
+    "api.banks": ("check", "init", "list_problems", "show", "write_templates"),
+    "api.batches": ("batch",),
+    "api.grading": ("grade", "reply_sheet"),
+    "api.issued": ("amend", "export", "extend"),
+    "api.making": ("make", "practice"),
+    "api.revising": ("revise",),
+    "errors": ("TdexamError",),
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     for module, names in _MODULES.items():
         if name in names:
-            return getattr(import_module(f"tdexam.api.{module}"), name)
+            return getattr(import_module(f"tdexam.{module}"), name)
     raise AttributeError(f"module 'tdexam' has no attribute {name!r}")

@@ -6,7 +6,8 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from math import isqrt
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -43,6 +44,23 @@ def _start(prepare: Callable[[], Callable[[Any], Any]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
     collect_rarely()
     _job = prepare()
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Put off Ctrl-C until the block ends. A worker started in it never hears one."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    # loky would start this with the first worker, and starting it lifts the block.
+    resource_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _work(chunk: list[Any]) -> list[Any]:
@@ -93,7 +111,8 @@ def spread(
             results[index] = counted(running.pop(index).result())
         while len(running) < min(_QUEUED, len(waiting)) * helpers:
             index, chunk = waiting.popleft()
-            running[index] = pool.submit(_work, chunk)
+            with _interrupt_held():
+                running[index] = pool.submit(_work, chunk)
 
     # The pool's threads must not wait long for this one, which is busy, or the workers stand idle.
     usual_turn = sys.getswitchinterval()

@@ -33,9 +33,9 @@ class _Commands(click.Group):
             more = [f"... and {len(lines) - _MOST_ERRORS:,} more."] * (len(lines) > _MOST_ERRORS)
             click.echo("\n".join(lines[:_MOST_ERRORS] + more), err=True)
             ctx.exit(1)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. Nothing is left half-written.", err=True)
-            ctx.exit(130)
+        except KeyboardInterrupt as interrupt:
+            # click would take it for a failure. `__main__` says what happened.
+            raise SystemExit(130) from interrupt
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -10,6 +10,7 @@ import tdexam
 from tdexam.cli import options
 from tdexam.cli.reports import echo_table, plural, progress_bar
 from tdexam.errors import TdexamError
+from tdexam.hints import command, quoted
 
 if TYPE_CHECKING:
     from tdexam.exam.checking import Health
@@ -107,7 +108,7 @@ def init(path: Path, bank: str | None, plan: bool) -> None:
       tdexam init plan.xlsx --plan
     """
     tdexam.init(path, bank=bank, plan=plan)
-    click.echo(f"Wrote {path}. Edit it, then run: tdexam {'batch' if plan else 'check'} {path}")
+    click.echo(f"Wrote {path}. Edit it, then run: {command('batch' if plan else 'check', path)}")
 
 
 @click.command()
@@ -119,10 +120,8 @@ def templates(folder: Path) -> None:
     Example:
       tdexam templates french
     """
-    written = tdexam.write_templates(folder)
-    click.echo(
-        f"Wrote {plural(len(written), 'file')} to {folder}. Use them with --templates {folder}"
-    )
+    written = plural(len(tdexam.write_templates(folder)), "file")
+    click.echo(f"Wrote {written} to {folder}. Use them with --templates {quoted(folder)}")
 
 
 COMMANDS = [list_, show, check, init, templates]

@@ -9,6 +9,7 @@ import click
 import tdexam
 from tdexam.cli import options
 from tdexam.cli.reports import echo_files, echo_notices, plural, progress_bar
+from tdexam.hints import command
 
 if TYPE_CHECKING:
     from tdexam.api.grading import Graded
@@ -86,7 +87,8 @@ def grade(exam: Path, paths: tuple[Path, ...], reply_sheet: Path | None, **given
         raise click.UsageError("--reply-sheet writes a blank sheet. Give a filled one as a PATH.")
     if reply_sheet:
         tdexam.reply_sheet(exam, reply_sheet, roster=given["roster"], encoding=given["encoding"])
-        click.echo(f"Wrote {reply_sheet}. Fill it in, then run: tdexam grade {exam} {reply_sheet}")
+        then = command("grade", exam, reply_sheet)
+        click.echo(f"Wrote {reply_sheet}. Fill it in, then run: {then}")
         return
     with progress_bar("Marking") as progress:
         graded = tdexam.grade(exam, *paths, progress=progress, **given)
