@@ -3,17 +3,18 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tdexam.api.folders import move_in, plain_os_errors, scratch_in
+from tdexam.api.folders import keep_copy, locked, move_in, scratch_in
 from tdexam.api.making import Order, prepare
 from tdexam.api.options import Location
 from tdexam.api.plans import PlanRow, read_plan
 from tdexam.errors import Faults, Place, TdexamError
+from tdexam.hints import command
 from tdexam.workers import Progress
-from tdexam.writers.index import Entry, write_index
+from tdexam.writers.index import Entry, index_page
 
 # What each set was made from. A set's entry is saved before the set is begun, so a run that is
 # killed goes on with the same seeds.
@@ -33,6 +34,7 @@ class Batched(NamedTuple):
     folder: Path
     index_file: Path
     sets: list[Outcome]
+    notices: Sequence[str] = ()
 
 
 def batch(
@@ -46,9 +48,21 @@ def batch(
 ) -> Batched:
     """Make an exam or a practice set for each row. `report` is told of each as it is done."""
     folder = Path(out) if out else Path("output", Path(plan).stem)
+    with locked(folder):
+        return _batch(Path(plan), folder, encoding, workers, progress, report)
+
+
+def _batch(
+    plan: Path,
+    folder: Path,
+    encoding: str | None,
+    workers: int | None,
+    progress: Progress | None,
+    report: Callable[[Outcome], None] | None,
+) -> Batched:
     faults, ledger = Faults(), _read_ledger(folder)
     orders: list[tuple[PlanRow, Order]] = []
-    for row in read_plan(Path(plan), encoding, (_LEDGER, _INDEX), faults):
+    for row in read_plan(plan, encoding, (_LEDGER, _INDEX), faults):
         seed = (
             row.options.get("seed")
             or ledger.get(row.name, {}).get("own seed")
@@ -61,8 +75,8 @@ def batch(
                 faults.add(line, row.place)
     faults.raise_any()
 
-    with plain_os_errors(folder):
-        missing = {row.name for row, _ in orders if not _holds_files(folder / row.name)}
+    notices = _keep_notes(folder, ledger)
+    missing = {row.name for row, _ in orders if not _holds_files(folder / row.name)}
     ledger |= {row.name: _entry(row, order) for row, order in orders if row.name in missing}
     _save(folder, ledger)
     outcomes, done = [], 0
@@ -79,11 +93,11 @@ def batch(
             _save(folder, ledger)
             outcomes.append(Outcome(row.name, "made", made.notices))
         else:
-            changes = _changes(ledger.get(row.name), _entry(row, order))
+            changes = _changes(ledger.get(row.name), row, order, folder / row.name)
             outcomes.append(Outcome(row.name, "changed" if changes else "skipped", changes))
         if report:
             report(outcomes[-1])
-    return Batched(folder, folder / _INDEX, outcomes)
+    return Batched(folder, folder / _INDEX, outcomes, notices)
 
 
 def _holds_files(path: Path) -> bool:
@@ -113,39 +127,51 @@ def _entry(row: PlanRow, order: Order) -> dict[str, Any]:
     }
 
 
-def _changes(made: dict[str, Any] | None, now: dict[str, Any]) -> list[str]:
+def _changes(made: dict[str, Any] | None, row: PlanRow, order: Order, folder: Path) -> list[str]:
     if made is None:
         return ["the folder holds files that no plan made. Rename the row, or move the folder."]
+    now = _entry(row, order)
     columns = [c for c in made["row"] | now["row"] if made["row"].get(c) != now["row"].get(c)]
-    if columns:
+    files = [key for key in ("bank", "roster") if now[key] not in (None, made[key])]
+    # A practice set has no record to amend or extend.
+    if columns := columns or files * (row.kind != "exam"):
         return [f"its {', '.join(columns)} changed since. To make it again, move its folder away."]
-    remedies = {
-        "bank": "`tdexam amend` takes corrections",
-        "roster": "`tdexam extend` adds students",
-    }
+    remedies = {"bank": ("take the corrections", "amend"), "roster": ("add students", "extend")}
+    options: dict[str, Any] = {**row.options}
+    encoding = ["--encoding", options["encoding"]] if options["encoding"] else []
     return [
-        f"its {key} changed since; {how}."
-        for key, how in remedies.items()
-        if now[key] not in (None, made[key])
+        f"its {key} changed since. To {aim}, run: "
+        + command(name, folder, f"--{key}", options[key], *encoding)
+        for key, (aim, name) in remedies.items()
+        if key in files
     ]
 
 
 def _read_ledger(folder: Path) -> dict[str, Any]:
     path = folder / _LEDGER
-    with plain_os_errors(folder):
-        if not path.exists():
-            if (folder / _INDEX).exists():
-                message = "no plan made this file, and it would be replaced. Choose another --out."
-                raise TdexamError(message, Place(str(folder / _INDEX)))
-            return {}
-        try:
-            saved = json.loads(path.read_text(encoding="utf-8"))
-            if saved["format"] > _FORMAT:
-                raise TdexamError("a newer tdexam wrote this. Upgrade tdexam.", Place(str(path)))
-            return dict(saved["sets"])
-        except (ValueError, KeyError, TypeError):
-            message = "the file is damaged. Restore it, or choose another --out."
-            raise TdexamError(message, Place(str(path))) from None
+    if not path.exists():
+        if (folder / _INDEX).exists():
+            message = "no plan made this file, and it would be replaced. Choose another --out."
+            raise TdexamError(message, Place(str(folder / _INDEX)))
+        return {}
+    try:
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        if saved["format"] > _FORMAT:
+            raise TdexamError("a newer tdexam wrote this. Upgrade tdexam.", Place(str(path)))
+        return dict(saved["sets"])
+    except (ValueError, KeyError, TypeError):
+        message = "the file is damaged. Restore it, or choose another --out."
+        raise TdexamError(message, Place(str(path))) from None
+
+
+def _keep_notes(folder: Path, ledger: dict[str, Any]) -> list[str]:
+    """Copy the index if it has a line that tdexam did not write."""
+    if not (folder / _INDEX).exists():
+        return []
+    own = index_page([Entry(name, *each["index"]) for name, each in ledger.items()])
+    if set((folder / _INDEX).read_bytes().splitlines()) <= set(own.encode().splitlines()):
+        return []
+    return [f"your edited {_INDEX} is kept as {keep_copy(folder / _INDEX, folder, folder)}"]
 
 
 def _save(folder: Path, ledger: dict[str, Any]) -> None:
@@ -155,5 +181,5 @@ def _save(folder: Path, ledger: dict[str, Any]) -> None:
     with scratch_in(folder, _LEDGER) as draft:
         text = json.dumps({"format": _FORMAT, "sets": ledger}, ensure_ascii=False, indent=1)
         (draft / _LEDGER).write_text(f"{text}\n", encoding="utf-8", newline="\n")
-        write_index(draft / _INDEX, entries)
+        (draft / _INDEX).write_text(index_page(entries), encoding="utf-8", newline="\n")
         move_in(draft, folder, last=Path(_INDEX))

@@ -1,18 +1,18 @@
-"""Writes a folder whole or not at all, and never over earlier work."""
+"""Writes a folder whole or not at all, one command at a time, and never over earlier work."""
 
 import errno
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from tdexam.errors import Place, TdexamError
 
-_PARTIAL = ".tdexam-partial"
+_PARTIAL, _LOCK = ".tdexam-partial", ".tdexam-lock"
 _REMEDIES = {
     errno.ENOSPC: "Free some space, or write somewhere else.",
     errno.EACCES: "Choose a folder that you may write to, and close its open files.",
@@ -26,6 +26,12 @@ def plain_os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        file = Path(str(error.filename2 or error.filename))
+        # Windows denies a file that another program has open, whatever its permissions.
+        if error.errno == errno.EACCES and os.path.isfile(file) and os.access(file.parent, os.W_OK):
+            program = "Excel" if file.suffix in (".xlsx", ".csv") else "another program"
+            message = f"{file.name} may be open in {program}. Save and close it."
+            raise TdexamError(f"{message} Then run this again.", Place(str(file.parent))) from None
         remedy = _REMEDIES.get(error.errno or 0, "Check the path, and try again.")
         reason = error.strerror or error
         raise TdexamError(f"cannot write here: {reason}. {remedy}", Place(str(path))) from None
@@ -41,7 +47,8 @@ def refuse_if_used(out: Path) -> None:
 
 
 def _contents(folder: Path) -> Iterator[Path]:
-    return (path for path in folder.iterdir() if not path.name.startswith((_PARTIAL, ".DS_Store")))
+    hidden = (_PARTIAL, _LOCK, ".DS_Store")
+    return (path for path in folder.iterdir() if not path.name.startswith(hidden))
 
 
 @dataclass
@@ -57,26 +64,55 @@ class Draft:
 
 
 @contextmanager
+def _made_for_now(folder: Path) -> Iterator[None]:
+    """Make a folder and its parents, and remove those of them that the block leaves empty."""
+    made = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    finally:
+        for each in made:
+            with suppress(OSError):
+                each.rmdir()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep other commands from changing a folder. The system frees a killed run's lock."""
+    from filelock import FileLock, Timeout
+
+    with plain_os_errors(folder), _made_for_now(folder):
+        try:
+            lock = FileLock(folder / _LOCK).acquire(blocking=False)
+        except Timeout:
+            message = "another tdexam command is working here. Run this again when it has ended."
+            raise TdexamError(message, Place(str(folder))) from None
+        with lock:
+            try:
+                yield
+            finally:
+                # Windows refuses while the lock is held, and there filelock removes the file.
+                with suppress(OSError):
+                    (folder / _LOCK).unlink()
+
+
+@contextmanager
 def scratch_in(parent: Path, tag: str = "") -> Iterator[Path]:
     """A hidden folder that is gone after the block, as are any parents made for it and left empty.
 
-    With `tag`, it also clears what a killed run with that tag left behind.
+    With `tag`, a block that ends well also clears what a killed run with that tag left behind.
     """
-    made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
     prefix = f"{_PARTIAL}-{tag[:60]}-"
     path = parent / f"{prefix}{secrets.token_hex(4)}"
-    try:
-        with plain_os_errors(parent):
-            path.mkdir(parents=True)
-            for other in parent.iterdir() if tag else ():
-                if other.name[:-8] == prefix and other != path:
-                    shutil.rmtree(other, ignore_errors=True)
+    with plain_os_errors(parent), _made_for_now(parent):
+        try:
+            path.mkdir()
             yield path
-    finally:
-        shutil.rmtree(path, ignore_errors=True)
-        for folder in made:
-            with suppress(OSError):
-                folder.rmdir()
+        finally:
+            shutil.rmtree(path, ignore_errors=True)
+        for other in parent.iterdir() if tag else ():
+            if other.name[:-8] == prefix:
+                shutil.rmtree(other, ignore_errors=True)
 
 
 @contextmanager
@@ -94,13 +130,27 @@ def new_folder(out: Path | None, usual_name: str) -> Iterator[Draft]:
     refuse_if_used(out)
     # An empty folder may be somebody's working directory, so it is filled rather than replaced.
     with scratch_in(out if out.exists() else out.parent, out.name or ".") as path:
-        yield Draft(path, out)
+        try:
+            yield Draft(path, out)
+        except OSError:
+            # Another run that filled `out` first has cleared this draft away.
+            refuse_if_used(out)
+            raise
         refuse_if_used(out)
         if out.exists():
             for child in path.iterdir():
                 child.rename(out / child.name)
         else:
             path.rename(out)
+
+
+def keep_copy(file: Path, draft: Path, folder: Path, within: Path = Path()) -> Path:
+    """Copy a file into the draft of `folder`, under the first free name such as index.1.md."""
+    names = (within / f"{file.stem}.{n}{file.suffix}" for n in count(1))
+    name = next(name for name in names if not (folder / name).exists())
+    (draft / within).mkdir(parents=True, exist_ok=True)
+    shutil.copy2(file, draft / name)
+    return folder / name
 
 
 def move_in(draft: Path, folder: Path, last: Path | None = None) -> list[Path]:
@@ -111,17 +161,21 @@ def move_in(draft: Path, folder: Path, last: Path | None = None) -> list[Path]:
     files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
     files.sort(key=lambda name: name == last)
     moved: list[tuple[Path, Path | None]] = []
-    try:
-        for index, name in enumerate(files):
-            target, kept = folder / name, None
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if target.exists():
-                kept = Path(shutil.copy2(target, draft / f"{_PARTIAL}-{index}"))
-            moved.append((target, kept))
-            os.replace(draft / name, target)
-    except BaseException:
-        for target, kept in reversed(moved):
-            with suppress(OSError):
-                os.replace(kept, target) if kept else target.unlink()
-        raise
+    with ExitStack() as parents:
+        try:
+            for parent in dict.fromkeys(name.parent for name in files):
+                parents.enter_context(_made_for_now(folder / parent))
+            for index, name in enumerate(files):
+                target, kept = folder / name, None
+                if target.exists():
+                    kept = Path(shutil.copy2(target, draft / f"{_PARTIAL}-{index}"))
+                moved.append((target, kept))
+                os.replace(draft / name, target)
+        except BaseException as error:
+            for target, kept in reversed(moved):
+                with suppress(OSError):
+                    os.replace(kept, target) if kept else target.unlink()
+            if isinstance(error, PermissionError) and moved and not error.filename:
+                error.filename = moved[-1][0]
+            raise
     return [folder / name for name in files]

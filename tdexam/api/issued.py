@@ -1,17 +1,20 @@
 """Works on an exam that has been made: more formats, more papers, and repairs."""
 
 import filecmp
+import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from tdexam.api import options as read
 from tdexam.api.banks import open_bank
-from tdexam.api.folders import move_in, new_folder, scratch_in
+from tdexam.api.folders import locked, move_in, new_folder, scratch_in
 from tdexam.api.making import students_of
-from tdexam.api.options import Location, Names
+from tdexam.api.options import Location, Names, Options
 from tdexam.api.publishing import output_for, publish
 from tdexam.bank.banks import Bank
 from tdexam.errors import Faults, TdexamError, suggest
@@ -30,7 +33,8 @@ from tdexam.exam.record import (
     read_record,
     write_record,
 )
-from tdexam.exam.roster import Student, file_stems
+from tdexam.exam.roster import Student, file_stems, lookalikes
+from tdexam.hints import command
 from tdexam.workers import Progress
 
 _EARLIER = RECORD.parent / "earlier"
@@ -88,11 +92,12 @@ def export(
     folder, formats = exam_folder(Path(exam)), read.formats(format)
     if not formats:
         raise TdexamError(f"name a format: any of {', '.join(read.FORMATS)}.")
-    record = read_record(folder)
-    record["page"] = read.one_of("page size", page or record["page"], read.PAGES)
-    if out is None:
-        record["formats"] = list(dict.fromkeys(record["formats"] + formats))
-        return _update(folder, record, formats, lambda _: True, workers, progress)
+    with nullcontext() if out else locked(folder):
+        record = read_record(folder)
+        record["page"] = read.one_of("page size", page or record["page"], read.PAGES)
+        if not out:
+            record["formats"] = list(dict.fromkeys(record["formats"] + formats))
+            return _update(folder, record, formats, lambda _: True, workers, progress)
     with new_folder(Path(out), "") as draft:
         papers, output = record["papers"], output_for(record, draft.path)
         publish(record, papers, len(papers), formats, output, workers, progress)
@@ -115,6 +120,14 @@ def extend(
     `students` and `versions` are the new totals.
     """
     folder = exam_folder(Path(exam))
+    options: Options = {"roster": roster, "students": students, "versions": versions}
+    with locked(folder):
+        return _extend(folder, options | {"encoding": encoding}, redraw, workers, progress)
+
+
+def _extend(
+    folder: Path, who: Options, redraw: Names, workers: int | None, progress: Progress | None
+) -> Updated:
     record = read_record(folder)
     at = {paper["student"]: index for index, paper in enumerate(record["papers"])}
     # An id may hold a comma, so a list is split only if it is no id as it stands.
@@ -125,19 +138,16 @@ def extend(
     if unknown := [name for name in redrawn if name not in at]:
         remedy = suggest(unknown[0], at, "Give an id from key.xlsx.")
         raise TdexamError(f'the exam has no student "{unknown[0]}". {remedy}')
-    late: list[Student] = []
-    if (roster, students, versions) != (None, None, None):
-        if (versions is not None) != record["versions"]:
+    late, notices = list[Student](), list[str]()
+    if (who["roster"], who["students"], who["versions"]) != (None, None, None):
+        if (who["versions"] is not None) != record["versions"]:
             has, option = ("has", "--versions") if record["versions"] else ("has no", "--roster")
             raise TdexamError(f"this exam {has} versions A, B, ... Extend it with {option}.")
-        everyone = students_of(
-            {"roster": roster, "students": students, "versions": versions, "encoding": encoding}
-        )
-        late = [student for student in everyone if student.id not in at]
+        late, notices = _late(students_of(who), record)
     elif not redrawn:
         raise TdexamError("say what to add: a newer --roster, or --redraw with a student's id.")
     if not late and not redrawn:
-        return Updated(folder, [], None, ["every student already has a paper."])
+        return Updated(folder, [], None, [*notices, "every student already has a paper."])
 
     dealer = Dealer(record, IssuedBank(record))
     for paper in record["papers"] + record["replaced"]:
@@ -155,7 +165,33 @@ def extend(
         return name.parent == RECORD.parent or name.stem not in untouched
 
     updated = _update(folder, record, record["formats"], wanted, workers, progress)
-    return updated._replace(notices=dealer.notices(), added=[s.id for s in late], redrawn=redrawn)
+    notices += dealer.notices()
+    return updated._replace(notices=notices, added=[s.id for s in late], redrawn=redrawn)
+
+
+def _late(everyone: Sequence[Student], record: Record) -> tuple[list[Student], list[str]]:
+    """Find who has no paper, with a notice of the ids that were taken for issued ones."""
+    names, faults = {paper["student"]: paper["name"] for paper in record["papers"]}, Faults()
+    alike = lookalikes([student.id for student in everyone], names)
+    claims = Counter(id for ids in alike.values() for id in ids)
+    for student in everyone:
+        ids = alike.get(student.id, [])
+        called = [student.name, *(names[id] for id in ids)]
+        words = [set(re.findall(r"\w+", name.casefold())) for name in called]
+        if ids and (len(ids) > 1 or claims[ids[0]] > 1 or (all(words) and words[0] != words[1])):
+            issued = " or ".join(f'"{id}" {names[id]}'.strip() for id in ids)
+            faults.add(
+                f'"{student.id}" may be {issued}, who has a paper. In the roster, write that id '
+                "as it was issued; or, if they are different students, list both."
+            )
+    faults.raise_any()
+    late = [student for student in everyone if student.id not in names and student.id not in alike]
+    notices = [
+        f'"{id}" is taken for "{ids[0]}", who has a paper. '
+        f"Ids that differ only in leading zeros or letter case: {len(alike):,}."
+        for id, ids in list(alike.items())[:1]
+    ]
+    return late, notices
 
 
 def amend(
@@ -174,24 +210,25 @@ def amend(
     The teacher's files are written again. What was handed out stays as it is.
     """
     folder = exam_folder(Path(exam))
-    issued = read_record(folder)
     if not (bank or void or credit or restore):
         raise TdexamError("say what to repair: --bank with corrected rows, --void or --credit.")
-    record, changed, notices = issued.copy(), list[ChangedKey](), list[str]()
-    for parts, ruling in ((restore, None), (void, "void"), (credit, "credit")):
-        record["rulings"] = amending.rule(record, read.names(parts), ruling)
-    if bank:
-        record["bank"] = _corrected_rows(issued, open_bank(bank, encoding))
-        before, after = IssuedBank(issued), IssuedBank(record)
-        record["papers"] = [amending.corrected(p, before, after) for p in issued["papers"]]
-        record["replaced"] = [amending.corrected(p, before, after) for p in issued["replaced"]]
-        for old, new in zip(issued["papers"], record["papers"], strict=True):
-            changed += amending.changed_keys(old, new)
-        notices = _reworded(issued, record)
-    formats = record["formats"] if bank else []
-    updated = _update(
-        folder, record, formats, lambda name: name.parts[0] != "handout", workers, progress
-    )
+    with locked(folder):
+        issued = read_record(folder)
+        record, changed, notices = issued.copy(), list[ChangedKey](), list[str]()
+        for parts, ruling in ((restore, None), (void, "void"), (credit, "credit")):
+            record["rulings"] = amending.rule(record, read.names(parts), ruling)
+        if bank:
+            record["bank"] = _corrected_rows(issued, open_bank(bank, encoding))
+            before, after = IssuedBank(issued), IssuedBank(record)
+            record["papers"] = [amending.corrected(p, before, after) for p in issued["papers"]]
+            record["replaced"] = [amending.corrected(p, before, after) for p in issued["replaced"]]
+            for old, new in zip(issued["papers"], record["papers"], strict=True):
+                changed += amending.changed_keys(old, new)
+            notices = _reworded(issued, record, folder)
+        formats = record["formats"] if bank else []
+        updated = _update(
+            folder, record, formats, lambda name: name.parts[0] != "handout", workers, progress
+        )
     return updated._replace(notices=notices, changed=changed, rulings=record["rulings"])
 
 
@@ -221,13 +258,14 @@ def _corrected_rows(issued: Record, bank: Bank) -> dict[str, list[dict[str, obje
     return embed({sheet: rows[sheet] for sheet in old.rows})
 
 
-def _reworded(issued: Record, record: Record) -> list[str]:
+def _reworded(issued: Record, record: Record, folder: Path) -> list[str]:
     """A notice of each question that no longer reads as it did on the first paper."""
     needs = Needs()
     before, after = (Printer(r).papers(r["papers"][0], [needs])[needs] for r in (issued, record))
+    again = command("export", folder, "--format", ",".join(record["formats"]))
     return [
         f"{new.problem} now reads differently from the papers in handout/, which stay as issued. "
-        "If they are not yet handed out, `tdexam export` writes them again."
+        f"If they are not yet handed out, run: {again}"
         for old, new in zip(before.questions, after.questions, strict=True)
         if (old.story, [p.prompt for p in old.parts]) != (new.story, [p.prompt for p in new.parts])
     ]

@@ -87,6 +87,7 @@ def batch(**given: Any) -> None:
     """
     with progress_bar("Writing sets") as progress:
         batched = tdexam.batch(progress=progress, report=_echo_outcome, **given)
+    echo_notices(batched.notices)
     made = sum(each.status == "made" for each in batched.sets)
     click.echo(
         f"Wrote {plural(made, 'set')} to {batched.folder}. The index is {batched.index_file}"

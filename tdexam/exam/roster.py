@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import count as count_from
 from pathlib import Path
@@ -78,6 +78,22 @@ def lettered(count: int) -> list[Student]:
     """A, B, ... Z, AA."""
     _check_count(count)
     return [Student(column_letters(index)) for index in range(count)]
+
+
+def lookalikes(ids: Collection[str], known: Iterable[str]) -> dict[str, list[str]]:
+    """For each new id, the known ones that it could be but for leading zeros and letter case.
+
+    Spreadsheets change both. A known id that `ids` holds as it stands is nobody else's.
+    """
+    listed, known = set(ids), set(known)
+    free: dict[str, list[str]] = {}
+    for id in sorted(known - listed):
+        free.setdefault(loose_id(id), []).append(id)
+    return {id: free[loose_id(id)] for id in ids if id not in known and loose_id(id) in free}
+
+
+def loose_id(id: str) -> str:
+    return id.lstrip("0").casefold()
 
 
 def file_stems(ids: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:

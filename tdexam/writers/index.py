@@ -1,7 +1,6 @@
 """The index of a batch's sets."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -17,7 +16,7 @@ class Entry(NamedTuple):
     formats: Sequence[str]
 
 
-def write_index(path: Path, entries: Sequence[Entry]) -> None:
+def index_page(entries: Sequence[Entry]) -> str:
     lines = [
         "# Problem sets",
         "",
@@ -28,4 +27,4 @@ def write_index(path: Path, entries: Sequence[Entry]) -> None:
         link = f"[{escaped(name)}]({quote(name)}/)"
         cells = (link, kind, escaped(title), str(papers), str(questions), ", ".join(formats))
         lines.append(f"| {' | '.join(cells)} |")
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+    return "\n".join(lines) + "\n"

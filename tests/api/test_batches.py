@@ -96,3 +96,13 @@ def test_a_teachers_own_bank_can_change_but_a_bundled_one_cannot(tmp_path):
     ledger.write_text(json.dumps(saved), encoding="utf-8")
     write_bank(tmp_path, ONE_STEP | {"title": "Reworded"})
     assert statuses(tdexam.batch(path, out=out)) == ["changed", "skipped", "skipped"]
+
+
+def test_notes_in_the_index_are_kept_once(tmp_path):
+    out = tmp_path / "course"
+    index = tdexam.batch(plan(tmp_path, ROWS[1:2]), out=out).index_file
+    noted = index.read_bytes() + b"Set the drill on Monday.\n"
+    index.write_bytes(noted)
+    assert "index.1.md" in tdexam.batch(plan(tmp_path), out=out).notices[0]
+    assert not tdexam.batch(plan(tmp_path), out=out).notices
+    assert [path.read_bytes() for path in out.glob("index.*.md")] == [noted]
