@@ -1,35 +1,34 @@
 """Marks an exam, and writes the blank sheet for one that was sat on paper."""
 
-import shutil
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from tdexam.api import options as read
-from tdexam.api.folders import move_in, plain_os_errors, scratch_in
+from tdexam.api.folders import keep_copy, locked, move_in, scratch_in
 from tdexam.api.options import Location, Names
 from tdexam.api.publishing import output_for
 from tdexam.errors import Place, TdexamError
 from tdexam.exam.papers import Needs
 from tdexam.exam.record import RECORD, IssuedBank, Record, exam_folder, read_record
 from tdexam.exam.roster import read_roster
+from tdexam.grading.corrections import add_files
 from tdexam.grading.decisions import gradebooks_in, read_decisions
 from tdexam.grading.papers import Marker, first_slots, score_of
 from tdexam.grading.register import Entry, Register, enrolled, papers_by_code
 from tdexam.grading.returns import find_returns
 from tdexam.grading.scripts import Reader, Script, labels_of
 from tdexam.grading.statistics import item_statistics, misconceptions
-from tdexam.grading.store import STORE, Store, read_store, write_store
+from tdexam.grading.store import STORE, Store, digest, read_store, write_store
 from tdexam.notation.numbers import Fraction
 from tdexam.report import Concern, Feedback, Gradebook, Line, Misconception, ReplyRow, Result
 from tdexam.workers import Progress, spread
 from tdexam.writers.gradebook.columns import GRADEBOOK
 
 GRADES = "grades"
-_FEEDBACK = "feedback"
+_FEEDBACK, _EARLIER, _SCORES = "feedback", "earlier", "grades.csv"
 # Each format of feedback, and its module under tdexam.writers.
 _WRITERS = {"md": "feedback", "pdf": "pdf"}
 _FILES_WORTH_A_WORKER = 50
@@ -66,33 +65,40 @@ def grade(
     folder = exam_folder(Path(exam))
     grades = folder / GRADES
     formats = [read.one_of("format", name, list(_WRITERS)) for name in read.names(format)]
-    with plain_os_errors(grades):
+    with locked(folder):
         record, before = read_record(folder), _state(folder)
-        store, notices = read_store(grades / STORE), []
+        store = read_store(grades / STORE)
         store.formats = list(dict.fromkeys(formats)) or store.formats
         if roster is not None:
             store.roster = read_roster(Path(roster), encoding=encoding)
         # Before the new files, which the teacher's choice between files did not take in.
-        edited = take_decisions(record, store, grades) if store.scripts else []
+        edited = take_decisions(record, store, grades) if store.scripts else {}
         scripts = _read_scripts(record, store, folder, paths, encoding, workers)
         if not scripts and not store.scripts:
             message = "nothing has been handed in yet. Give the returned files or a reply sheet."
             raise TdexamError(message, Place(str(folder)))
-        if changed := store.add(scripts, replace):
-            more = f" and {len(changed) - 10:,} more" * (len(changed) > 10)
-            notices.append(f"new replies replace those stored for {', '.join(changed[:10])}{more}.")
+        notices = add_files(store, scripts, replace)
         # Where the store was lost, the gradebook's rows mean something only now.
-        edited += take_decisions(record, store, grades)
+        edited |= take_decisions(record, store, grades)
+        notices += [notice for each in edited.values() for notice in each]
         register = Register(record, store)
+        store.note_papers({e.student.id: e.task.paper["code"] for e in register.entries()})
         with scratch_in(grades, "grade") as draft:
             results = mark_class(record, register, draft, store.formats, workers, progress)
             gradebook = _gradebook(record, store, register, results)
-            _write(gradebook, record, store, draft, grades, edited)
+            _write(gradebook, record, store, draft)
+            stale = _stale_feedback(register, draft, grades)
+            notices += _keep_edits(store, draft, grades, stale)
+            # The teacher may have added notes or sheets of their own, which are not read back.
+            for path in edited:
+                keep_copy(path, draft, grades, Path(_EARLIER))
+            write_store(store, draft / STORE)
             if _state(folder) != before:
                 message = "the exam or its gradebook was saved during this run. Run it again."
                 raise TdexamError(message, Place(str(folder)))
             files = move_in(draft, grades, last=Path(f"{GRADEBOOK}.xlsx"))
-        _remove_stale(grades, register, files)
+        for name in stale:
+            (grades / name).unlink(missing_ok=True)
     return Graded(grades, files, results, gradebook.concerns, gradebook.misconceptions, notices)
 
 
@@ -109,7 +115,7 @@ def _read_scripts(
     paths: Sequence[Location],
     encoding: str | None,
     workers: int | None,
-) -> list[Script]:
+) -> dict[str, list[Script]]:
     # The key and the solutions would pass for perfect scripts, and the handouts for blank ones.
     own = [(folder / name).resolve() for name in (RECORD.parent, GRADES, "handout")]
     found = find_returns(map(Path, paths), own)
@@ -120,18 +126,17 @@ def _read_scripts(
         )
     finally:
         reader.opener.close()
-    return [script for each in scripts for script in each]
+    files, home = dict[str, list[Script]](), folder.resolve()
+    for each, its in zip(found, scripts, strict=True):
+        files.setdefault(digest(each.way_from(home).encode(errors="replace")), []).extend(its)
+    return files
 
 
-def take_decisions(record: Record, store: Store, grades: Path) -> list[Path]:
-    """Read the gradebooks that the teacher has saved since the last run, and return them."""
-    fresh = {
-        p: digest for p, digest in gradebooks_in(grades).items() if digest not in store.gradebooks
-    }
-    for path, digest in fresh.items():
-        read_decisions(path, store, papers_by_code(record))
-        store.gradebooks.append(digest)
-    return list(fresh)
+def take_decisions(record: Record, store: Store, grades: Path) -> dict[Path, list[str]]:
+    """Read the gradebooks that the teacher has saved since the last run, with notices of each."""
+    fresh = {p: each for p, each in gradebooks_in(grades).items() if each not in store.gradebooks}
+    store.gradebooks += fresh.values()
+    return {path: read_decisions(path, store, papers_by_code(record)) for path in fresh}
 
 
 def _job(record: Record, draft: Path, formats: Sequence[str]) -> Callable[[Entry], list[Line]]:
@@ -194,33 +199,40 @@ def _gradebook(
     )
 
 
-def _write(
-    gradebook: Gradebook,
-    record: Record,
-    store: Store,
-    draft: Path,
-    grades: Path,
-    edited: Sequence[Path],
-) -> None:
+def _write(gradebook: Gradebook, record: Record, store: Store, draft: Path) -> None:
     from tdexam.writers.gradebook.grades import write_grades
     from tdexam.writers.gradebook.workbook import write_gradebook
 
     write_gradebook(gradebook, draft, record["page"])
-    write_grades(gradebook.results, draft / "grades.csv")
+    write_grades(gradebook.results, draft / _SCORES)
     store.gradebooks = list(dict.fromkeys([*store.gradebooks, *gradebooks_in(draft).values()]))
-    write_store(store, draft / STORE)
-    # The teacher may have added notes or sheets of their own, which are not read back.
-    for path in edited:
-        names = (Path("earlier", f"{path.stem}.{n}{path.suffix}") for n in count(1))
-        (draft / "earlier").mkdir(exist_ok=True)
-        shutil.copy2(path, draft / next(name for name in names if not (grades / name).exists()))
 
 
-def _remove_stale(grades: Path, register: Register, written: Sequence[Path]) -> None:
-    """Feedback that this run did not write again shows a score that may no longer stand."""
-    names = [f"{stem}.{ending}" for stem in register.stems().values() for ending in _WRITERS]
-    for path in {grades / _FEEDBACK / name for name in names}.difference(written):
-        path.unlink(missing_ok=True)
+def _feedback_in(folder: Path) -> set[str]:
+    return {f"{_FEEDBACK}/{path.name}" for path in (folder / _FEEDBACK).glob("*")}
+
+
+def _stale_feedback(register: Register, draft: Path, grades: Path) -> list[str]:
+    """Find feedback that this run did not write again: its score may no longer stand."""
+    stems = register.stems().values()
+    names = {f"{_FEEDBACK}/{stem}.{ending}" for stem in stems for ending in _WRITERS}
+    return [name for name in sorted(names - _feedback_in(draft)) if (grades / name).is_file()]
+
+
+def _keep_edits(store: Store, draft: Path, grades: Path, stale: Sequence[str]) -> list[str]:
+    """Leave edited feedback alone while it is up to date. Copy any other edited file aside."""
+    names, before, copies = [_SCORES, *sorted(_feedback_in(draft))], store.written, []
+    store.written = {name: digest((draft / name).read_bytes()) for name in names}
+    for name in (*names, *stale):
+        path, own = grades / name, (before.get(name), store.written.get(name))
+        if not path.is_file() or digest(path.read_bytes()) in own:
+            continue
+        if own[0] == own[1] and name != _SCORES and name not in stale:
+            (draft / name).unlink()
+        else:
+            copies.append(keep_copy(path, draft, grades, Path(_EARLIER, name).parent))
+    more = f", and {len(copies) - 1:,} more beside it" * (len(copies) > 1)
+    return [f"a file that may hold your edits is kept as {copy}{more}." for copy in copies[:1]]
 
 
 def reply_sheet(

@@ -1,18 +1,20 @@
 """Reads back what the teacher typed in the gradebook.
 
 A cell counts as typed where it differs from what that copy of the gradebook was written with.
-So a copy that was left open, and saved over a newer one, undoes nothing.
+So an older copy that is saved over a newer one undoes nothing. A copy that stays open between
+runs is also compared with what it held when it was last read.
 """
 
-import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tdexam.errors import Faults, Place, TdexamError
 from tdexam.exam.record import IssuedPaper
+from tdexam.grading.combining import combine
 from tdexam.grading.replies import readings
-from tdexam.grading.store import NO, YES, Edit, Key, Store, use_key
+from tdexam.grading.store import NO, YES, Edit, Key, Store, digest, paper_key, use_key
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.report import show_marks
 from tdexam.sheets import BLANK, Cell, Kind, Sheet, column_letters, read_bytes
@@ -21,50 +23,103 @@ from tdexam.writers.gradebook.columns import DECISIONS, GRADEBOOK, IDENTITY, REV
 _TITLES = {title: key for key, title in (IDENTITY | DECISIONS).items()}
 _USES = {"": "", YES: YES, "y": YES, NO: NO, "n": NO}
 _REVISION = re.compile(REVISION.format(r"([0-9]+)"))
+_SHOWN = 10
+
+
+class _Read(NamedTuple):
+    """A cell as it is now, as it was `written` in its copy, and as it was `last` read."""
+
+    edit: Edit
+    written: str
+    last: str
+    place: Place
 
 
 def gradebooks_in(folder: Path) -> dict[Path, str]:
     """The digest of each gradebook, including any that was saved in another format."""
     paths = sorted(folder.glob(f"{GRADEBOOK}*"))
     return {
-        path: hashlib.sha256(path.read_bytes()).hexdigest()[:24]
+        path: digest(path.read_bytes())
         for path in paths
         if path.suffix.lower() in (".xlsx", ".xls", ".ods") and path.is_file()
     }
 
 
-def read_decisions(path: Path, store: Store, papers: Mapping[str, IssuedPaper]) -> None:
-    """Add the gradebook's new decisions to the store. `papers` are by code."""
+def read_decisions(path: Path, store: Store, papers: Mapping[str, IssuedPaper]) -> list[str]:
+    """Add the gradebook's new decisions to the store, and return notices. `papers` are by code."""
     try:
         sheets = read_bytes(str(path), path.read_bytes())
     except TdexamError as error:
         error.message += " Or move it away: what was typed before the last run is kept."
         raise
-    marks: dict[tuple[str, str], Fraction] = {}
-    for script in store.scripts.values():
-        for question in papers[script.code]["questions"] if script.code in papers else ():
-            for part in question["parts"]:
-                marks[script.student, part["label"]] = Fraction(str(part["marks"]))
-    faults, typed = Faults(), dict[Key, tuple[Edit, Place]]()
+    now, (typed, untouched) = store.decided(), _read_cells(sheets, store, papers)
+    edits = {key: each.edit for key, each in typed.items() if each.edit.value != each.last}
+    cleared = {
+        key: each for key, each in untouched.items() if each.written != each.last == now[key].value
+    }
+    # With new decisions and none of the earlier ones, it may be another copy of the same age.
+    if edits and all(each.last == each.written for each in typed.values()):
+        cleared = {}
+    edits |= {key: each.edit for key, each in cleared.items()}
+    faults = Faults()
+    for key, each in typed.items():
+        if key.field == "use" and edits.get(key) == each.edit and each.edit.value == YES:
+            with faults.at(each.place):
+                edits |= _rivals(key, edits, store)
+    faults.raise_any()
+    store.edits += edits.values()
+    behind = [
+        each
+        for key, each in (untouched | typed).items()
+        if key not in edits and each.edit.value != now.get(key, each.edit).value
+        # The teacher never typed the "no" that follows from choosing another file.
+        if key.field != "use" or now[key].copy
+    ]
+    stands = (
+        f"{path.name} is an older copy, without your last decision on {{}}. That still stands. "
+        "To change it, type in the new gradebook."
+    )
+    return [
+        text.replace("{}", _listed(cells))
+        for text, cells in (("you took back {}.", list(cleared.values())), (stands, behind))
+        if cells
+    ]
+
+
+def _listed(cells: Sequence[_Read]) -> str:
+    names = [
+        f"{DECISIONS[key.field]} for {key.student or 'file'} {key.item}"
+        for key in (each.edit.key for each in cells[:_SHOWN])
+    ]
+    return ", ".join(names) + f" and {len(cells) - _SHOWN:,} more" * (len(cells) > _SHOWN)
+
+
+def _read_cells(
+    sheets: Sequence[Sheet], store: Store, papers: Mapping[str, IssuedPaper]
+) -> tuple[dict[Key, _Read], dict[Key, _Read]]:
+    """Read the cells that were typed in, and the others about which there is a decision."""
+    faults, typed, untouched = Faults(), dict[Key, _Read](), dict[Key, _Read]()
+    now = store.decided()
     for sheet in sheets:
         with faults.at():
-            for edit, cell, place in _changed_cells(sheet, store):
-                with faults.at(place):
-                    edit = edit._replace(value=_checked(edit.key, cell, store, marks))
-                    other, where = typed.setdefault(edit.key, (edit, place))
-                    if other.value != edit.value:
-                        message = f'{where.sheet}!{where.cell} says "{other.value}". Keep only one.'
-                        raise TdexamError(message)
-    edits = {key: edit for key, (edit, _) in typed.items()}
-    for key, (edit, place) in typed.items():
-        with faults.at(place):
-            edits |= _rivals(key, edits, store) if key.field == "use" and edit.value == YES else {}
+            for each, cell in _decision_cells(sheet, store):
+                key = each.edit.key
+                if cell.text.strip() == each.written:
+                    untouched[key] = each
+                    continue
+                with faults.at(each.place):
+                    value = _checked(key, cell, store, papers)
+                    other = typed.setdefault(
+                        key, each._replace(edit=each.edit._replace(value=value))
+                    )
+                    if other.edit.value != value:
+                        where = f"{other.place.sheet}!{other.place.cell}"
+                        raise TdexamError(f'{where} says "{other.edit.value}". Keep only one.')
     faults.raise_any()
-    now = store.decided()
-    store.edits += [edit for key, edit in edits.items() if edit != now.get(key, Edit(key, ""))]
+    return typed, {key: each for key, each in untouched.items() if key in now and key not in typed}
 
 
-def _changed_cells(sheet: Sheet, store: Store) -> Iterator[tuple[Edit, Cell, Place]]:
+def _decision_cells(sheet: Sheet, store: Store) -> Iterator[tuple[_Read, Cell]]:
     header, grid = sheet.header(_TITLES), sheet.grid()
     columns = {_TITLES[title]: at for at, title in header.known.items()}
     above = (cell.text for row in grid[: header.number] for cell in row)
@@ -78,20 +133,27 @@ def _changed_cells(sheet: Sheet, store: Store) -> Iterator[tuple[Edit, Cell, Pla
             raise TdexamError(message, Place(sheet.file, sheet.name))
         return
     # Without its stamp there is no telling a cleared cell from one that was never filled.
-    written = store.decided(int(stamp[1]) if stamp else 0)
+    revision = int(stamp[1]) if stamp else 0
+    copy, then = f"{Path(sheet.file).name} {revision}", store.edits[:revision]
+    codes = {e.key.student: e.value for e in then if e.key == paper_key(e.key.student)}
+    shown = {e.key[:3]: e.value for e in then if codes.get(e.key.student) in (None, e.key.code)}
+    read = {e.key: e.value for e in store.edits[revision:] if e.copy == copy}
+    decided = {edit.key[:3] for edit in store.edits}
     for number, row in enumerate(grid[header.number :], header.number + 1):
         cells = {key: row[at] if at < len(row) else BLANK for key, at in columns.items()}
         for field in fields:
             student, item = ("", "number") if field == "use" else (cells["student"].text, "part")
-            key, cell = Key(student, cells[item].text, field), cells[field]
-            before = written[key].value if key in written else ""
-            if cell.text.strip() != before:
+            about, cell = (student, cells[item].text, field), cells[field]
+            if cell.text.strip() or about in decided:
+                reply, written = cells.get("reply", BLANK).text, shown.get(about, "")
+                key = Key(*about, codes.get(student) or store.paper_with(*about[:2], reply))
                 address = f"{column_letters(columns[field])}{number}"
                 place = Place(sheet.file, sheet.name, address, DECISIONS[field])
-                yield Edit(key, "", cells.get("reply", BLANK).text), cell, place
+                edit = Edit(key, written, reply, copy)
+                yield _Read(edit, written, read.get(key, written), place), cell
 
 
-def _checked(key: Key, cell: Cell, store: Store, marks: Mapping[tuple[str, str], Fraction]) -> str:
+def _checked(key: Key, cell: Cell, store: Store, papers: Mapping[str, IssuedPaper]) -> str:
     text = cell.text.strip()
     if cell.kind not in (Kind.TEXT, Kind.NUMBER):
         raise TdexamError(f"the cell holds a {cell.kind.value} ({text[:40]}). Type it again.")
@@ -101,14 +163,16 @@ def _checked(key: Key, cell: Cell, store: Store, marks: Mapping[tuple[str, str],
         if text.casefold() not in _USES:
             raise TdexamError(f'"{text[:40]}" is not understood. Type {YES} or {NO}, or clear it.')
         return _USES[text.casefold()]
-    if (key.student, key.item) not in marks:
+    questions = papers[key.code]["questions"] if key.code in papers else []
+    marks = {part["label"]: part["marks"] for each in questions for part in each["parts"]}
+    if key.item not in marks:
         raise TdexamError(
             f'student "{key.student}" has no reply to a part "{key.item}". '
             "Clear the cell, and type only in a row that shows a part."
         )
     if key.field != "override" or not text:
         return text
-    most, found = marks[key.student, key.item], readings(text.replace("%", "?"))
+    most, found = Fraction(str(marks[key.item])), readings(text.replace("%", "?"))
     if not found or not 0 <= found[0] <= most:
         message = f'"{text[:40]}" is not a mark. Type a number from 0 to {show_marks(most)}.'
         raise TdexamError(message)
@@ -120,8 +184,9 @@ def _rivals(key: Key, edits: Mapping[Key, Edit], store: Store) -> dict[Key, Edit
     chosen = store.scripts[int(key.item)]
     if not chosen.code:
         raise TdexamError(f"this file cannot be marked. Type {NO} to set it aside, or clear it.")
-    others = [use_key(n) for n, each in store.current().items() if each.student == chosen.student]
-    others = [other for other in others if other != key]
+    own = [n for n, each in store.current().items() if each.student == chosen.student]
+    joined = combine(store).get(int(key.item))
+    others = [use_key(n) for n in own if n not in (joined.numbers if joined else [int(key.item)])]
     if any(other in edits and edits[other].value == YES for other in others):
         raise TdexamError(f"two of {chosen.student}'s files say {YES}. Keep only one.")
     return {other: Edit(other, NO) for other in others}

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tdexam.exam.record import IssuedPaper, Record
-from tdexam.exam.roster import Student, file_stems
+from tdexam.exam.roster import Student, file_stems, lookalikes
+from tdexam.grading.combining import combine, file_name
 from tdexam.grading.papers import Task, out_of, rulings_of, score_of
 from tdexam.grading.scripts import Script
 from tdexam.grading.store import NO, YES, Edit, Store, gist
@@ -32,9 +33,10 @@ def enrolled(record: Record, roster: Sequence[Student]) -> dict[str, Student]:
     """Those who were given a paper, then the rest of the roster, which has the last word."""
     papers = [] if record["versions"] else record["papers"]
     students = {p["student"]: Student(p["student"], p["name"], p["roster"]) for p in papers}
+    alike = lookalikes([each.id for each in roster], students)
     for each in roster:
-        name = each.name or students.get(each.id, each).name
-        students[each.id] = Student(each.id, name, each.columns)
+        id = alike[each.id][0] if len(alike.get(each.id, ())) == 1 else each.id
+        students[id] = Student(id, each.name or students.get(id, each).name, each.columns)
     return students
 
 
@@ -46,7 +48,8 @@ class Register:
         self._enrolled = enrolled(record, store.roster)
         self.students = dict(self._enrolled)
         self._scripts: dict[str, dict[int, Script]] = {}
-        for number, script in store.current().items():
+        self._files = {number: each.script for number, each in combine(store).items()}
+        for number, script in self._files.items():
             if script.code and script.code not in self._papers:
                 script = script._replace(code="", fault=f"paper {script.code} is not in this exam.")
             if self._uses.get(number) != NO:
@@ -55,15 +58,16 @@ class Register:
                     self.students.setdefault(script.student, Student(script.student, script.name))
 
     def entries(self) -> list[Entry]:
-        edits: dict[str, dict[tuple[str, str], Edit]] = {}
+        edits: dict[tuple[str, str], dict[tuple[str, str], Edit]] = {}
         for key, edit in self._store.decided().items():
-            edits.setdefault(key.student, {})[key.item, key.field] = edit
+            edits.setdefault((key.student, key.code), {})[key.item, key.field] = edit
         stems, entries = self.stems(), []
         for student in self.students.values():
             scripts = self._scripts.get(student.id, {})
             number, script = next(iter(scripts.items()), (0, None))
             if script and script.code and len(scripts) == 1:
-                task = Task(self._papers[script.code], script.replies, edits.get(student.id, {}))
+                own = edits.get((student.id, script.code), {})
+                task = Task(self._papers[script.code], script.replies, own)
                 held = bool(script.fault) and self._uses.get(number) != YES
                 entries.append(Entry(student, stems[student.id], task, held))
         return entries
@@ -104,9 +108,7 @@ class Register:
             ]
             for script in scripts.values():
                 if script.note:
-                    notes.setdefault((script.file.partition(", row ")[0], script.note), []).append(
-                        result
-                    )
+                    notes.setdefault((file_name(script), script.note), []).append(result)
             found += [
                 Concern(*who, line.concern, line.mark.earned is None, line=line)
                 for line in result.lines
@@ -150,7 +152,7 @@ class Register:
     def files(self) -> Iterator[Received]:
         """Those that the teacher may have to choose between, or to mend, come first."""
         rows = []
-        for number, script in self._store.current().items():
+        for number, script in self._files.items():
             use, rivals = self._uses.get(number, ""), self._scripts.get(script.student, {})
             if use == NO:
                 state = "Set aside"

@@ -30,6 +30,14 @@ class Return(NamedTuple):
     def source(self) -> str:
         return f"{self.path.resolve().as_posix()}/{self.member}"
 
+    def way_from(self, folder: Path) -> str:
+        """Give the path from a resolved folder, which holds when the two are moved together."""
+        try:
+            way = Path(os.path.relpath(self.path.resolve(), folder))
+        except ValueError:  # It is on another of Windows' drives.
+            return self.source
+        return f"{way.as_posix()}/{self.member}"
+
 
 def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[Return]:
     """Each file once, in a fixed order. A folder's `skipped` subfolders are not searched."""

@@ -40,7 +40,7 @@ def test_late_students_get_unused_variants_and_no_other_file_changes(tmp_path):
     exam = made(tmp_path, ONE_STEP | {"given": given, "traps": "none"})
     (exam / "teacher" / "cards" / "a.md").write_text("my review notes")
     before = contents(exam)
-    assert tdexam.extend(exam, roster=roster(tmp_path, "A", "b", "d")).added == ["A", "d"]
+    assert tdexam.extend(exam, roster=roster(tmp_path, "a", "A", "b", "d")).added == ["A", "d"]
     papers, after = record(exam)["papers"], contents(exam)
     assert sorted(paper["questions"][0]["given"]["R"] for paper in papers) == list("34567")
     assert len({paper["file"].lower() for paper in papers}) == 5
@@ -173,3 +173,35 @@ def test_a_reply_sheet_row_waits_when_it_could_be_for_either_of_a_students_paper
         exam, write_sheet(tmp_path / "replies.csv", [replies | {"code": issued["code"]}])
     )
     assert (sure.results[0].status, sure.results[0].score) == ("marked", 3)
+
+
+@pytest.mark.parametrize(
+    ("issued", "saved"), [("0041", "41"), ("41", "0041"), ("AB12", "ab12"), ("00x", "X")]
+)
+def test_an_id_that_a_spreadsheet_changed_is_no_new_student(tmp_path, issued, saved):
+    options = {"cells": "C1", "format": "md", "out": tmp_path / "quiz"}
+    exam = tdexam.make(roster=roster(tmp_path, issued), **options).folder
+    extended = tdexam.extend(exam, roster=roster(tmp_path, saved, "late"))
+    assert [paper["student"] for paper in record(exam)["papers"]] == [issued, "late"]
+    assert f'"{saved}" is taken for "{issued}"' in extended.notices[0]
+    sheet = write_sheet(tmp_path / "replies.csv", [{"student": saved, "1a": "-"}])
+    graded = tdexam.grade(exam, sheet, roster=tmp_path / "class.csv")
+    assert [result.student for result in graded.results] == [issued, "late"]
+
+
+@pytest.mark.parametrize(
+    ("issued", "saved"),
+    [
+        ({"0041": "", "041": ""}, {"41": ""}),
+        ({"0041": ""}, {"41": "", "041": ""}),
+        ({"0041": "Sample One"}, {"41": "Sample Two"}),
+    ],
+)
+def test_an_id_that_may_or_may_not_have_a_paper_is_refused(tmp_path, issued, saved):
+    def listing(names):
+        return write_sheet(tmp_path / "class.csv", [{"id": i, "name": names[i]} for i in names])
+
+    exam = tdexam.make(roster=listing(issued), cells="C1", format="md", out=tmp_path / "q").folder
+    with pytest.raises(tdexam.TdexamError, match=r'"41" may be "0041".*list both'):
+        tdexam.extend(exam, roster=listing(saved))
+    assert tdexam.extend(exam, roster=listing(issued | saved)).added == list(saved)

@@ -47,11 +47,11 @@ def test_a_sheet_as_a_spreadsheet_saves_it(exam):
     assert exam.scores()["001"] == "2"
 
 
-@pytest.mark.parametrize("name", ["replies.csv", "corrected.csv"])
-def test_a_corrected_sheet_updates_what_was_said_before(exam, name):
+@pytest.mark.parametrize(("name", "emptied"), [("replies.csv", "missing"), ("corrected.csv", "3")])
+def test_a_corrected_sheet_updates_what_was_said_before(exam, name, emptied):
     exam.grade(exam.sheet(row("001", 5, 4, 30), row("002", 5, 4, 3)))
     graded = exam.grade(exam.sheet(row("001", 5, 4, 3), row("002", "", "", ""), name=name))
-    assert exam.scores() == {"001": "3", "002": "3", "003": "missing"}
+    assert exam.scores() == {"001": "3", "002": emptied, "003": "missing"}
     assert "001" in graded.notices[0]
 
 
