@@ -16,6 +16,9 @@ _MATH = re.compile(
     r"|(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)"
     r"|(?<!\\)\$( *(?=[^$]*[\\_^])(?:\\.|[^$\\])+?)\$(?!\d)"
 )
+_WORDS = re.compile(r"(?<![\w\\])[^\W\d_]{2,}(?:[,.;:]? +[^\W\d_]{2,}){2,}")
+_LOOSE_WORD = re.compile(r"(?<=[\w,.;:!?)] )[^\W\d_]{2,}\b(?!\()")
+_TEXT = re.compile(r"\\(?:text\w*|mbox) *\{(?:[^{}]|\{[^{}]*\})*\}")
 _PROSE = re.compile(r"\{\{|\}\}|\\\$|\{([^{}]*)\}|[{}]")
 _GROUP = re.compile(r"\{([^{}]*)\}")
 _TAKES_ARGUMENT = re.compile(
@@ -45,7 +48,7 @@ class _Math(NamedTuple):
 class Phrase:
     """Parsed once, filled for each variant."""
 
-    __slots__ = ("_fixed", "_pieces", "holes", "source")
+    __slots__ = ("_fixed", "_pieces", "holes", "run_together", "source")
 
     def __init__(self, source: str, is_hole: Callable[[str], bool] = lambda _: False) -> None:
         """`is_hole` tells a placeholder inside math from one of LaTeX's own groups."""
@@ -55,12 +58,17 @@ class Phrase:
             )
         self.source = source
         self.holes: list[str] = []
+        # Sentences inside math, where spaces are dropped.
+        self.run_together: list[str] = []
         self._pieces: list[Span | Hole | _Math] = []
-        position = 0
-        for found in _MATH.finditer(source):
+        position = search_from = 0
+        while found := _MATH.search(source, search_from):
+            if _is_money(found, is_hole):
+                search_from = found.start() + 1
+                continue
             self._add_prose(source[position : found.start()])
             self._add_math(next(filter(None, found.groups())).strip(), is_hole)
-            position = found.end()
+            position = search_from = found.end()
         self._add_prose(source[position:])
         self._fixed = None
         if not self.holes:
@@ -95,6 +103,7 @@ class Phrase:
             sources.append(found[1].strip())
             return f"\\text{{{chr(_FIRST_MARK + len(sources) - 1)}}}"
 
+        self.run_together += _WORDS.findall(_TEXT.sub("|", tex))
         marked = _GROUP.sub(mark, tex)
         text = to_unicode(marked)
         if not sources:
@@ -129,6 +138,25 @@ class Phrase:
             elif piece.text:
                 spans.append(piece)
         return tuple(spans)
+
+
+def _is_money(found: re.Match[str], is_hole: Callable[[str], bool]) -> bool:
+    """Say whether the first of two dollars belongs to an amount, as in `R${fare} or R${tip}`."""
+    before, after = found.string[: found.start()], found.string[found.end() :]
+    inside = _GROUP.sub(
+        lambda g: "0" if is_hole(g[1].strip()) else g[0], found[3] or found[4] or "\\"
+    )
+    if re.search(r"[\\_^{}]", inside):
+        return False
+    follows_amount = bool(re.search(r"[\d}] ?$", before))
+    if re.match(r" ?[-−]?\d", inside) and not re.search(r"[\d=] *$", inside):
+        next_amount = r" ?[-−]?[{\d]" if inside[0] == " " else r"[-−]?\{|[-−]\d"
+        opens_math = inside[-1] in " ([\"'“‘" and re.match(r"[\w\\]", after)
+        if re.match(next_amount, after) or opens_math:
+            return True
+    if follows_amount and re.fullmatch(r"[-–/,.;:) ].*\d ?", inside):
+        return before[-1] != " " or inside[0] in ",.;:) "
+    return not inside[0].isalpha() and len(_LOOSE_WORD.findall(inside)) > 1
 
 
 def _is_number(text: Text) -> bool:
