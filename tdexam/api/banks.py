@@ -1,5 +1,6 @@
 """Looks into banks: lists, shows and checks their problems, and starts a new one."""
 
+import os.path
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -7,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from tdexam.api.folders import new_folder, scratch_in
-from tdexam.api.options import Location, Options, names
-from tdexam.bank.banks import COLUMNS, Bank, Rows, bundled_bank, read_bank, topics
+from tdexam.api.options import Banks, Location, Options, names
+from tdexam.bank.banks import COLUMNS, Bank, Rows, is_same_row, read_banks, topics
 from tdexam.errors import Place, TdexamError, suggest
 from tdexam.exam import checking
 from tdexam.exam.checking import Health
 from tdexam.exam.selection import Selection, matching
+from tdexam.sheets import Row
 from tdexam.templates import Templates, bundled_names, read_templates
 from tdexam.variants.drawing import Deck
 from tdexam.wording.questions import question
@@ -37,28 +39,41 @@ class Checked(NamedTuple):
     errors: list[str]
 
 
-def _find_bank(source: Location | None, encoding: str | None) -> Bank:
-    """A file wins over a bundled bank's name."""
-    if source is None:
-        return bundled_bank()
-    path = Path(source)
-    is_own = path.is_file() or (
-        path.is_dir() and (source not in topics() or any(path.glob("[Pp]roblems.*")))
+def _find_bank(banks: Banks, encoding: str | None) -> Bank:
+    listed = [banks] if isinstance(banks, str | Path) else banks or ()
+    sources = [source for each in listed for source in _sources(each)]
+    return read_banks(sources or list(topics()), encoding)
+
+
+def _sources(given: Location) -> list[Path | str]:
+    """Give a path for each file, and a name for each bundled bank. A file wins over a name."""
+    path, pieces = Path(given), names(str(given))
+    is_own = os.path.isfile(path) or (
+        os.path.isdir(path) and (given not in topics() or any(path.glob("[Pp]roblems.*")))
     )
-    if is_own or isinstance(source, Path) or path.suffix:
-        return read_bank(path, encoding)
-    chosen = [name.lower() for name in names(source)]
-    if unknown := [name for name in chosen if name not in topics()]:
-        remedy = suggest(unknown[0], topics())
-        raise TdexamError(f'"{unknown[0]}" is neither a file nor a bundled bank. {remedy}')
-    return bundled_bank(list(dict.fromkeys(chosen)))
+    if is_own or isinstance(given, Path) or (path.suffix and len(pieces) == 1):
+        return [path]
+    if len(pieces) != 1:
+        return [source for piece in pieces for source in _sources(piece)]
+    if pieces[0].lower() not in topics():
+        remedy = suggest(pieces[0], topics())
+        raise TdexamError(f'"{pieces[0]}" is neither a file nor a bundled bank. {remedy}')
+    return [pieces[0].lower()]
 
 
-def open_bank(source: Location | None, encoding: str | None = None) -> Bank:
-    """A bank with no faults. The bundled ones are not tried out each time: the tests do that."""
+def open_bank(source: Banks, encoding: str | None = None, issued: Bank | None = None) -> Bank:
+    """A bank with no faults. The bundled ones are not tried out each time: the tests do that.
+
+    To correct an exam's `issued` rows, only those that it changes need be free of oversights.
+    """
+
+    def is_strict(row: Row) -> bool:
+        old = issued.problem_rows.get(row.get("id").lower()) if issued else None
+        return issued is None or (old is not None and not is_same_row(row, old))
+
     bank = _find_bank(source, encoding)
     if not bank.is_bundled:
-        checking.vet(bank)
+        checking.vet(bank, is_strict)
     bank.faults.raise_any()
     return bank
 
@@ -86,7 +101,7 @@ def list_problems(**options: Unpack[Options]) -> list[Listed]:
 def show(
     problem: str,
     *,
-    bank: Location | None = None,
+    bank: Banks = None,
     example: bool = False,
     solution: bool = True,
     seed: str | int | None = None,
@@ -99,6 +114,7 @@ def show(
     rows = _find_bank(bank, encoding)
     found, wording = rows.problem(problem), read_templates(templates)
     rows.faults.raise_any()
+    checking.solve_once(found)
     stream = f"show {secrets.token_hex(8) if seed is None else seed} {found.id}"
     variant = checking.example(found) if example else Deck(found).deal(stream)
     worded, labels = (
@@ -127,7 +143,7 @@ def _checker(rows: Rows, draws: int) -> Callable[[str], Health | str]:
 
 
 def check(
-    bank: Location | None = None,
+    bank: Banks = None,
     *,
     problems: str | list[str] | None = None,
     draws: int = _DRAWS,
@@ -156,7 +172,7 @@ def check(
     return Checked([each for each in results if not isinstance(each, str)], list(lines))
 
 
-def init(path: Location, *, bank: Location | None = None, plan: bool = False) -> Path:
+def init(path: Location, *, bank: Banks = None, plan: bool = False) -> Path:
     """Write a workbook to edit: a bank's rows (by default the scenario matrix), or a batch plan."""
     from tdexam.writers.starters import write_bank, write_plan
 

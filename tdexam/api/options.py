@@ -11,10 +11,12 @@ PAGES = ("A4", "Letter")
 # A list, or one text with commas: "C1,C4".
 Names = str | Sequence[str] | None
 Location = str | Path
+# A file, a folder or a bundled bank's name; or several.
+Banks = Location | Sequence[Location] | None
 
 
 class Options(TypedDict, total=False):
-    bank: Location | None
+    bank: Banks
     cells: Names
     problems: Names
     topic: Names

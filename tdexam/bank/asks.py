@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tdexam import limits
 from tdexam.bank import statements
-from tdexam.bank.model import Ask, Expectation, Statement
+from tdexam.bank.model import Ask, Expectation, Oversight, Statement
 from tdexam.bank.statements import Names
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.errors import Faults, Place, TdexamError, suggest
@@ -33,25 +33,31 @@ def read_decimals(source: str) -> int:
     return decimals
 
 
-def read_ask(line: str, place: Place, names: Names, decimals: int) -> Ask:
+def read_ask(line: str, place: Place, names: Names, decimals: int, faults: Faults) -> Ask:
     source, prompt = with_text(line, names)
     quantity, *clauses = split(source)
     expr = names.expression(quantity)
     if any("*" in ref.args for ref in refs(expr)) and not isinstance(expr, Ref):
         raise TdexamError("* asks for a table of one quantity. Write, say, final(*) by itself.")
     ask = Ask(expr, quantity, place, Fraction(1), decimals, prompt=prompt)
+    ending = re.split(";|:::", line.partition(":::")[2])[1:][-1:]
+    if any(_MARKS.fullmatch(x.strip()) or _DECIMALS.fullmatch(x.strip()) for x in ending):
+        message = f'"{ending[0].strip()}" is part of the wording here. Move it before the :::'
+        faults.errors.append(Oversight(message, place))
+    seen: set[str] = set()
     for clause in filter(None, clauses):
         if (found := _MARKS.fullmatch(clause)) and (marks := Fraction(found[1].replace(",", "."))):
-            ask = ask._replace(marks=marks)
+            ask, what = ask._replace(marks=marks), "the number of marks"
         elif found := _DECIMALS.fullmatch(clause):
-            ask = ask._replace(decimals=read_decimals(found[1]))
+            ask, what = ask._replace(decimals=read_decimals(found[1])), "the number of decimals"
         elif clause.lower() == "choice":
-            ask = ask._replace(choice=True)
+            ask, what = ask._replace(choice=True), "choice"
         else:
             raise TdexamError(
                 f'cannot read "{clause[:40]}". Ask one quantity on a line; after it can come '
                 "`; 2 marks`, `; 1 decimal`, `; choice` and `::: the wording`."
             )
+        statements.once(what, seen, place, faults)
     return ask
 
 

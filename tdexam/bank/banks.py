@@ -127,9 +127,10 @@ def _by_id(rows: Iterable[Row], faults: Faults) -> dict[str, Row]:
         if not key or "," in key or "\n" in key:
             faults.add("give the row an id, on one line and with no comma.", row.place("id"))
         elif key in found:
-            first = found[key].number
+            first = found[key]
+            of = "" if first.file == row.file else f" of {first.file}"
             faults.add(
-                f'the id "{row.get("id")}" is repeated from row {first}. Rename one.',
+                f'the id "{row.get("id")}" is repeated from row {first.number}{of}. Rename one.',
                 row.place("id"),
             )
         else:
@@ -215,24 +216,54 @@ def _bundled_rows(name: str) -> dict[str, list[Row]]:
 
 
 def bundled_bank(names: Sequence[str] = ()) -> Bank:
-    rows: dict[str, list[Row]] = {}
-    for name in (_COMMON, *(names or topics())):
-        for sheet, each in _bundled_rows(name).items():
-            rows.setdefault(sheet, []).extend(each)
-    return Bank(rows, is_bundled=True)
+    return read_banks(names or list(topics()))
 
 
 def read_bank(path: Path, encoding: str | None = None) -> Bank:
-    """A teacher's bank. Its own Matrix, Mistakes and Why rows add to or replace the bundled."""
-    faults = Faults()
-    rows, common = _read(path, encoding, faults), _bundled_rows(_COMMON)
-    for sheet in ("Matrix", "Mistakes"):
-        own = rows.get(sheet, [])
-        ids = {row.get("id").lower() for row in own}
-        order = {row.get("id").lower(): index for index, row in enumerate(common[sheet])}
-        merged = [row for row in common[sheet] if row.get("id").lower() not in ids] + own
-        rows[sheet] = sorted(merged, key=lambda row: order.get(row.get("id").lower(), len(order)))
-    rows["Why"] = rows.get("Why", []) + common["Why"]
-    if not rows.get("Problems") and not faults.errors:
-        faults.add("the bank has no problems. Add a row under the header.", Place(str(path)))
-    return Bank(rows, faults)
+    return read_banks([path], encoding)
+
+
+def read_banks(sources: Sequence[Path | str], encoding: str | None = None) -> Bank:
+    """Join teachers' files and bundled banks' names, in order, with the rows that all inherit.
+
+    A teacher's row replaces the bundled one with its id. Between two files, an id is repeated
+    unless the rows are the same.
+    """
+    faults, common = Faults(), _bundled_rows(_COMMON)
+    rows: dict[str, list[Row]] = {sheet: [] for sheet in COLUMNS}
+    own: dict[str, list[Row]] = {sheet: [] for sheet in COLUMNS}
+    for source in dict.fromkeys(sources):
+        if isinstance(source, str):
+            found = _bundled_rows(source)
+        else:
+            errors = len(faults.errors)
+            found = _read(source, encoding, faults)
+            if not found.get("Problems") and len(faults.errors) == errors:
+                message = "the bank has no problems. Add a row under the header."
+                faults.add(message, Place(str(source)))
+            for sheet, each in found.items():
+                earlier = set(map(_filled, own[sheet]))
+                found[sheet] = [row for row in each if _filled(row) not in earlier]
+                own[sheet] += found[sheet]
+        for sheet, each in found.items():
+            rows[sheet] += each
+    for sheet in ("Problems", "Cards", "Matrix", "Mistakes"):
+        ids, kept = {_key(row) for row in own[sheet]}, set(map(id, own[sheet]))
+        order = {_key(row): index for index, row in enumerate(common.get(sheet, ()))}
+        every = [*common.get(sheet, ()), *rows[sheet]]
+        merged = [row for row in every if id(row) in kept or _key(row) not in ids]
+        rows[sheet] = sorted(merged, key=lambda row: order.get(_key(row), len(order)))
+    rows["Why"] = own["Why"] + common["Why"]
+    return Bank(rows, faults, is_bundled=all(isinstance(source, str) for source in sources))
+
+
+def _key(row: Row) -> str:
+    return _with_id(row).get("id").lower()
+
+
+def _filled(row: Row) -> frozenset[tuple[str, str]]:
+    return frozenset((column, row.get(column)) for column in row.cells if row.get(column))
+
+
+def is_same_row(row: Row, other: Row | None) -> bool:
+    return other is not None and _filled(row) == _filled(other)

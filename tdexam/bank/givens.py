@@ -4,29 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import NamedTuple
 
 from tdexam import limits
 from tdexam.bank import statements
-from tdexam.bank.model import Draw, Statement
+from tdexam.bank.model import Draw, GivenLine, Statement
 from tdexam.core.givens import RATES, rate_check
-from tdexam.core.quantities import FORMS
-from tdexam.core.scenario import END, SETTINGS, TABLES, Given, Move
-from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
+from tdexam.core.scenario import END, TABLES, Given, Move
+from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Op, Ref, as_text, evaluate, refs
 from tdexam.notation.parser import parse
 from tdexam.sheets import Row
 
 _LINE = re.compile(statements.NAME + r"\s*(.*)")
 _SO_THAT = re.compile(r"so that (.*)", re.I)
-
-
-class Line(NamedTuple):
-    """`how` is None on a line that could not be read; its name is still known."""
-
-    ref: Ref
-    how: Expr | Draw | Statement | None
-    place: Place
 
 
 @dataclass
@@ -37,8 +27,8 @@ class Givens:
     wildcards: dict[str, list[str]] = field(default_factory=dict)
 
 
-def read_lines(row: Row, faults: Faults) -> list[Line]:
-    lines: dict[str, Line] = {}
+def read_lines(row: Row, faults: Faults) -> list[GivenLine]:
+    lines: dict[str, GivenLine] = {}
     for source, place in row.lines("given"):
         with faults.at(place):
             found = _LINE.fullmatch(statements.statement(source))
@@ -47,8 +37,8 @@ def read_lines(row: Row, faults: Faults) -> list[Line]:
             ref = statements.target(found[1])
             if ref.key in lines:
                 raise TdexamError(f"{ref.key} is given twice. Remove one of the lines.")
-            lines[ref.key] = Line(ref, None, place)
-            lines[ref.key] = Line(ref, _how(ref, found[2], place), place)
+            lines[ref.key] = GivenLine(ref, None, place)
+            lines[ref.key] = GivenLine(ref, _how(ref, found[2], place), place)
     return list(lines.values())
 
 
@@ -82,27 +72,26 @@ def _how(ref: Ref, source: str, place: Place) -> Expr | Draw | Statement:
 class _Domain:
     """Every state, action and feature that the row names, in the order first met."""
 
-    def __init__(self, lines: Sequence[Line], moves: Sequence[Move], exits: Iterable[str]) -> None:
-        self.moving = [name for move in moves for name in (move.state, move.to)]
-        self.acting = [a for move in moves for a in (move.action, move.next_action) if a]
-        states, actions, indices = list(self.moving), list(self.acting), list[str]()
+    def __init__(
+        self, lines: Sequence[GivenLine], moves: Sequence[Move], exits: Iterable[str]
+    ) -> None:
+        states = [name for move in moves for name in (move.state, move.to)]
+        actions = [a for move in moves for a in (move.action, move.next_action) if a]
+        named = {"state": states, "action": actions, "index": list[str]()}
         for ref in (line.ref for line in lines if TABLES.get(line.ref.name) == len(line.ref.args)):
-            *state, last = ref.names
-            kind = {"V": states, "weight": indices, "feature": indices}.get(ref.name, actions)
-            kind.append(last)
-            states += state
+            for kind, name in zip(axes_of(ref.name), ref.names, strict=True):
+                named[kind].append(name)
         unnamed = {"*", END, *exits}
-        self.states = [
-            s for s in dict.fromkeys([m.state for m in moves] + states) if s not in unnamed
-        ]
-        self.actions = [a for a in dict.fromkeys(actions) if a != "*"]
-        self.indices = [i for i in dict.fromkeys(indices) if i != "*"]
+        states = [s for s in [m.state for m in moves] + states if s not in unnamed]
+        self._names = {
+            kind: [name for name in dict.fromkeys(names) if name != "*"]
+            for kind, names in (named | {"state": states}).items()
+        }
 
     def covered(self, ref: Ref) -> list[Ref]:
         if ref.name not in TABLES:
             raise TdexamError(f"* stands for the entries of a table. {suggest(ref.name, TABLES)}")
-        last = {"V": [], "weight": [self.indices], "feature": [self.indices]}.get(ref.name)
-        axes = [self.states] * (ref.name != "weight") + ([self.actions] if last is None else last)
+        axes = [self._names[kind] for kind in axes_of(ref.name)]
         names = ref.names * len(axes) if ref.args == ("*",) else ref.names
         axes = [axis if name == "*" else [name] for axis, name in zip(axes, names, strict=True)]
         if len(axes[0]) * len(axes[-1] if axes[1:] else "*") > limits.GIVENS:
@@ -111,7 +100,7 @@ class _Domain:
 
 
 def expand(
-    lines: Sequence[Line], moves: Sequence[Move], exits: Iterable[str], faults: Faults
+    lines: Sequence[GivenLine], moves: Sequence[Move], exits: Iterable[str], faults: Faults
 ) -> Givens:
     """Spell out each `*`. An entry's own line wins, then the line with fewer stars."""
     domain, result = _Domain(lines, moves, exits), Givens()
@@ -125,8 +114,6 @@ def expand(
     if len(owner) > limits.GIVENS:
         faults.add(f"there are over {limits.GIVENS:,} givens. Use fewer.", lines[-1].place)
         return result
-    if starred:
-        _check_case(lines, domain, faults)
     for line in lines:
         ref, how, place = line
         if isinstance(how, Expr | Draw):
@@ -148,17 +135,6 @@ def _check_order(exprs: Sequence[Expr], above: Givens, everywhere: Iterable[str]
     for ref in (ref for expr in exprs for ref in refs(expr)):
         if ref.key not in above.givens and ref.key in everywhere:
             raise TdexamError(f"{ref.key} is used before it is given. Move its line above this.")
-
-
-def _check_case(lines: Sequence[Line], domain: _Domain, faults: Faults) -> None:
-    """Beside `V(*)`, a line for `V(a)` would leave the episode's `A` at the default, unnoticed."""
-    used = {*domain.moving, *domain.acting}
-    folded = {name.casefold(): name for name in used}
-    for ref, _, place in lines:
-        for name in ref.names if ref.name in TABLES else ():
-            if name not in used and name.casefold() in folded:
-                meant = folded[name.casefold()]
-                faults.add(f'the episode has "{meant}", not "{name}". Write them alike.', place)
 
 
 def draw_order(found: Givens, also: Iterable[Expr], faults: Faults) -> dict[str, Draw | Expr]:
@@ -183,15 +159,7 @@ def draw_order(found: Givens, also: Iterable[Expr], faults: Faults) -> dict[str,
     }
 
 
-def check_unused(found: Givens, used: set[str], faults: Faults) -> None:
-    """A misspelt setting or table would silently change the key."""
-    for key, (ref, _, place) in found.givens.items():
-        if key in used or key in SETTINGS or (ref.name in TABLES and ref.args):
-            continue
-        if ref.args:
-            remedy = suggest(
-                ref.name, [name for name in TABLES if name not in FORMS or name == "V"]
-            )
-            faults.add(f"{key} is not used, and {ref.name} is no table. {remedy}", place)
-        elif meant := near_miss(key, SETTINGS, 0.75):
-            faults.add(f'"{key}" is never used. Did you mean "{meant}"?', place)
+def axes_of(table: str) -> tuple[str, ...]:
+    """Say what each name in a table's entry is."""
+    axes = {"V": ("state",), "weight": ("index",), "feature": ("state", "index")}
+    return axes.get(table, ("state", "action"))

@@ -34,18 +34,21 @@ def _change(lines: list[tuple[str, Place]], givens: Collection[str], faults: Fau
     """Each statement replaces one of `givens`, the formula of a kind of step, or a setting."""
     changed: dict[str, Given] = {}
     formulas: dict[str, Expr] = {}
+    seen: set[str] = set()
     for line, place in lines:
         with faults.at(place):
             for source in filter(None, split(statements.statement(line))):
                 name, _, formula = (piece.strip() for piece in source.partition("="))
                 if name.lower() in VARIABLES and (name not in givens or name == "terminal"):
                     formulas[name.lower()] = _formula(name.lower(), formula)
+                    statements.once(name.lower(), seen, place, faults)
                     continue
                 ref, expr = statements.assignment(source)
                 if ref.key not in givens and ref.key not in SETTINGS:
                     remedy = suggest(ref.key, [*VARIABLES, *SETTINGS, *givens])
                     raise TdexamError(f'"{ref.key}" is no kind of step or setting. {remedy}')
                 Names([*givens, *NUMBER_SETTINGS]).check([expr])
+                statements.once(ref.key, seen, place, faults)
                 changed[ref.key] = Given(ref, expr, place)
     return Change(changed, formulas)
 
@@ -93,11 +96,13 @@ def read_what_ifs(row: Row, givens: Collection[str], faults: Faults) -> dict[str
                 raise TdexamError("give each rerun its own name, as in gentle: alpha = 0.1.")
             changed: dict[str, Given] = {}
             what_ifs[found[1]] = Change(changed)
+            seen: set[str] = set()
             for source in filter(None, split(found[2])):
                 ref, expr = statements.assignment(source)
                 if ref.key not in givens and ref.key not in SETTINGS:
                     remedy = suggest(ref.key, [*givens, *SETTINGS], "Change a given or a setting.")
                     raise TdexamError(f'unknown name "{ref.key}". {remedy}')
                 Names(givens).check([expr])
+                statements.once(ref.key, seen, place, faults)
                 changed[ref.key] = Given(ref, expr, place)
     return what_ifs

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from tdexam.core.notes import Notes
 from tdexam.core.scenario import Change, Given, Move
 from tdexam.core.worlds import World
-from tdexam.errors import Place
+from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, Values, evaluate
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.phrases import Phrase
@@ -20,6 +20,10 @@ Pick = Callable[[int], int]
 # The two things to ask that are no quantity: a row's right option, and a planted mistake's line.
 OPTION, FIRST_ERROR = "option", "first_error"
 DIFFICULTIES = ("easy", "medium", "hard")
+
+
+class Oversight(TdexamError):
+    """Something that a row says in vain. A bank is refused for it, but an issued exam is not."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,14 @@ class Statement(NamedTuple):
     source: str
     place: Place | None
     text: Phrase | None = None
+
+
+class GivenLine(NamedTuple):
+    """`how` is None on a line that could not be read; its name is still known."""
+
+    ref: Ref
+    how: Expr | Draw | Statement | None
+    place: Place
 
 
 class Ask(NamedTuple):
@@ -170,6 +182,11 @@ class Problem:
     expectations: tuple[Expectation, ...]
     # The asked givens that the student must work back to.
     unknowns: tuple[Ref, ...]
+    # For finding oversights: the given column as written, and every cell's expressions.
+    given_lines: tuple[GivenLine, ...]
+    expressions: tuple[tuple[Expr, Place | None], ...]
+    # Those met while the row was read.
+    oversights: tuple[Oversight, ...]
     # On a multiple-choice paper, so that no part's options give another's answer away.
     last_part_only: bool = False
     notes: Notes = field(default_factory=Notes, init=False, repr=False)

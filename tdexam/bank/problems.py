@@ -13,18 +13,20 @@ from tdexam.bank.model import (
     Ask,
     Cell,
     Draw,
+    GivenLine,
     Mistake,
+    Oversight,
     Problem,
     Statement,
     Walker,
     Why,
 )
 from tdexam.bank.statements import Names
-from tdexam.bank.worlds import read_world
+from tdexam.bank.worlds import all_moves, read_world
 from tdexam.core.methods import METHODS, method_name
-from tdexam.core.scenario import Given, Move
+from tdexam.core.scenario import Change, Given, Move
 from tdexam.core.worlds import World
-from tdexam.errors import Faults, TdexamError, suggest
+from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Ref, refs
 from tdexam.notation.phrases import Phrase
 from tdexam.sheets import Row, as_typed
@@ -45,9 +47,9 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     lines = givens.read_lines(row, faults)
     method = _method(row, lines, faults)
     moves, world, walker = _moves(row, lines, faults)
-    everywhere = _all_moves(world) if world else moves
+    everywhere = all_moves(world) if world else moves
     if world and world.terminal:
-        lines.append(givens.Line(Ref("terminal"), Const(world.terminal), row.place("world")))
+        lines.append(GivenLine(Ref("terminal"), Const(world.terminal), row.place("world")))
     found = givens.expand(lines, everywhere, world.terminal if world else (), faults)
     what_ifs = read_what_ifs(row, found.givens, faults)
     changed = [key for change in what_ifs.values() for key in change.givens]
@@ -73,15 +75,20 @@ def read_problem(row: Row, shared: Shared) -> Problem:
         remedy = suggest(row.get("difficulty"), DIFFICULTIES)
         faults.add(f"unknown difficulty. {remedy}", row.place("difficulty"))
 
-    phrases = [*story, *options, *(forecast or ()), *(ask.prompt for ask in asked)]
-    phrases += [verify.text for verify in verifies]
-    holes = [hole for phrase in phrases if isinstance(phrase, Phrase) for hole in phrase.holes]
-    used += [statements.placeholder(hole)[0] for hole in holes]
-    used += [ask.expr for ask in asked] + [each.expr for each in (*requires, *verifies)]
-    used += [g.formula for change in what_ifs.values() for g in change.givens.values() if g.formula]
+    phrases: list[tuple[Phrase | str | None, Place | None]] = [
+        *((phrase, row.place("story")) for phrase in story),
+        *((phrase, row.place("options")) for phrase in options),
+        *((phrase, row.place("forecast")) for phrase in forecast or ()),
+        *((ask.prompt, ask.place) for ask in asked),
+        *((verify.text, verify.place) for verify in verifies),
+    ]
+    used += _placeholders(phrases, faults)
+    used += [(ask.expr, ask.place) for ask in asked]
+    used += [(each.expr, each.place) for each in (*requires, *verifies)]
+    used += [(e, each.place) for each in expectations for e in (each.actual, each.expected)]
+    used += [(move.reward, move.place) for move in moves if world]
+    used += _named_by([*what_ifs.values(), *(trap.change for trap in traps or ())])
     learning = "method" in found.givens
-    if learning:
-        givens.check_unused(found, {ref.key for expr in used for ref in refs(expr)}, faults)
     unknowns = _unknowns(asked, found, learning)
     for trap in traps or ():
         if asked_for := [ref.key for ref in unknowns if ref.key in trap.change.givens]:
@@ -89,8 +96,11 @@ def read_problem(row: Row, shared: Shared) -> Problem:
             faults.add(message, row.place("traps"))
     sampled = [*world.chances.values()] if world and walker else []
     sampled += [expr for draw in walker.rewards.values() for expr in draw.exprs] if walker else []
-    draws = {} if faults.errors else givens.draw_order(found, sampled, faults)
-    faults.raise_any()
+    is_readable = all(isinstance(error, Oversight) for error in faults.errors)
+    draws = givens.draw_order(found, sampled, faults) if is_readable else {}
+    oversights = [error for error in faults.errors if isinstance(error, Oversight)]
+    if len(oversights) < len(faults.errors):
+        faults.raise_any()
     for key in {OPTION, FIRST_ERROR} & {ask.expr.key for ask in asked}:
         found.givens[key] = Given(Ref(key))
     cell = shared.cells.get(row.get("cell").lower())
@@ -123,10 +133,13 @@ def read_problem(row: Row, shared: Shared) -> Problem:
         example_moves=example_moves,
         expectations=tuple(expectations),
         unknowns=unknowns,
+        given_lines=tuple(lines),
+        expressions=tuple(used),
+        oversights=tuple(oversights),
     )
 
 
-def _method(row: Row, lines: list[givens.Line], faults: Faults) -> str:
+def _method(row: Row, lines: list[GivenLine], faults: Faults) -> str:
     """The method column is a given like any other, so that a what-if or a draw can change it."""
     keys, place = {line.ref.key for line in lines}, row.place("method")
     method = ""
@@ -134,11 +147,11 @@ def _method(row: Row, lines: list[givens.Line], faults: Faults) -> str:
         with faults.at(place):
             if "method" in keys:
                 raise TdexamError("the method is in given too. Leave one of them blank.")
-            lines.insert(0, givens.Line(Ref("method"), None, place))
+            lines.insert(0, GivenLine(Ref("method"), None, place))
             method = method_name(statements.statement(row.get("method")))
-            lines[0] = givens.Line(Ref("method"), Const(method), place)
+            lines[0] = GivenLine(Ref("method"), Const(method), place)
         if "N" in keys and "n" not in keys and method.startswith("n-step"):
-            lines.append(givens.Line(Ref("n"), Ref("N"), place))
+            lines.append(GivenLine(Ref("n"), Ref("N"), place))
     has_method = bool(row.get("method")) or "method" in keys
     if has_method and not (row.get("episode") or row.get("world")):
         faults.add("a method needs an episode. Add `A -> B; reward 1`.", row.place("episode"))
@@ -148,7 +161,7 @@ def _method(row: Row, lines: list[givens.Line], faults: Faults) -> str:
 
 
 def _moves(
-    row: Row, lines: Sequence[givens.Line], faults: Faults
+    row: Row, lines: Sequence[GivenLine], faults: Faults
 ) -> tuple[tuple[Move, ...], World | None, Walker | None]:
     """The lines as typed; or a world's model; or nothing yet, where each variant draws its own."""
     moves = episodes.read_moves(row.lines("episode"), faults)
@@ -167,7 +180,7 @@ def _moves(
                 faults.add(
                     f"{methods[0]} learns from samples, and ignores chance. Remove it.", move.place
                 )
-    found = read_world(row, faults)
+    found = read_world(row, moves, reads_model, faults)
     if not found:
         return moves, None, None
     world, walker = found
@@ -185,7 +198,7 @@ def _moves(
         faults.add(
             "a model's reward is one number. Draw it in given, and name it here.", draw.place
         )
-    return _all_moves(world), world, None
+    return all_moves(world), world, None
 
 
 def _check_path(moves: Sequence[Move], world: World, faults: Faults) -> None:
@@ -196,16 +209,12 @@ def _check_path(moves: Sequence[Move], world: World, faults: Faults) -> None:
                 faults.add(f"the world has no state {name}. {suggest(name, known)}", move.place)
 
 
-def _all_moves(world: World) -> tuple[Move, ...]:
-    return tuple(m for actions in world.model.values() for moves in actions.values() for m in moves)
-
-
 def _check_names(
     found: givens.Givens, moves: Sequence[Move], walker: Walker | None, names: Names, faults: Faults
-) -> list[Expr]:
+) -> list[tuple[Expr, Place | None]]:
     """Check the expressions of the givens and the lines, and return them."""
 
-    def placed() -> Iterator[tuple[Expr | None, object]]:
+    def placed() -> Iterator[tuple[Expr | None, Place | None]]:
         yield from ((given.formula, given.place) for given in found.givens.values())
         yield from ((each.expr, each.place) for each in found.equations.values())
         for draw in (*found.draws.values(), *(walker.rewards.values() if walker else ())):
@@ -215,10 +224,31 @@ def _check_names(
     exprs = []
     for expr, place in dict.fromkeys(placed()):
         if expr and not isinstance(expr, Const) and not (walker and expr.key in walker.rewards):
-            exprs.append(expr)
-            with faults.at(place):  # type: ignore[arg-type]
+            exprs.append((expr, place))
+            with faults.at(place):
                 names.check([expr])
     return exprs
+
+
+def _placeholders(
+    phrases: Sequence[tuple[Phrase | str | None, Place | None]], faults: Faults
+) -> Iterator[tuple[Expr, Place | None]]:
+    for phrase, place in phrases:
+        if isinstance(phrase, Phrase):
+            yield from ((statements.placeholder(hole)[0], place) for hole in phrase.holes)
+            for words in phrase.run_together:
+                message = (
+                    f'"{words[:40]}" is between two $, so it is LaTeX and would lose its spaces. '
+                    "Write a dollar sign as \\$, or put the words in \\text{...}."
+                )
+                faults.errors.append(Oversight(message, place))
+
+
+def _named_by(changes: Sequence[Change]) -> Iterator[tuple[Expr, Place | None]]:
+    """List the names in what-ifs and traps. `n = n + 1` is no use of n."""
+    for change in changes:
+        for key, (ref, formula, place) in change.givens.items():
+            yield from ((each, place) for each in refs(formula or ref) if each.key != key)
 
 
 def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
@@ -229,10 +259,11 @@ def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
     if not 0 < len(lines) <= limits.PARTS:
         faults.add(f"ask for 1 to {limits.PARTS} quantities, such as final(A).", row.place("ask"))
         return []
-    asked = []
+    asked, seen = [], set[str]()
     for line, place in lines:
         with faults.at(place):
-            ask = asks.read_ask(line, place, names, decimals)
+            ask = asks.read_ask(line, place, names, decimals, faults)
+            statements.once(f"the part `{' '.join(line.split())[:200]}`", seen, place, faults)
             if ask.expr.key == FIRST_ERROR and len(lines) == 1:
                 raise TdexamError("ask also for the value that the faulty working gets wrong.")
             special = {OPTION: ask._replace(choice=True), FIRST_ERROR: ask._replace(decimals=0)}
@@ -278,21 +309,36 @@ def _example(
     """Values for the drawn givens; and, where episodes are drawn, the lines of one."""
     lines = [(line, place, "->" in as_typed(line)) for line, place in row.lines("example")]
     example: dict[str, Statement] = {}
+    seen: set[str] = set()
+    stars: dict[str, int] = {}
     for line, place, _ in (each for each in lines if not each[2]):
         with faults.at(place):
             ref, expr = statements.assignment(statements.statement(line))
-            keys = [ref.key]
-            if "*" in ref.args:
-                table = [key for key in found.draws if found.givens[key].ref.name == ref.name]
-                keys = [key for key in table if key not in example]
+            statements.once(ref.key, seen, place, faults)
+            keys, count = [ref.key], 9 if ref.args == ("*",) else ref.args.count("*")
+            if count:
+                keys = [key for key in found.draws if _covers(ref, found.givens[key].ref)]
+                if not keys:
+                    message = f"{ref.key} covers nothing that is drawn. Correct it, or remove it."
+                    faults.errors.append(Oversight(message, place))
             elif ref.key not in found.givens:
                 remedy = suggest(ref.key, found.givens, "Name one of the givens.")
                 raise TdexamError(f'unknown name "{ref.key}". {remedy}')
             if not isinstance(expr, Const):
                 raise TdexamError("an example's value has no names in it. Write a number.")
+            keys = [key for key in keys if count < stars.get(key, count + 1)]
+            stars |= dict.fromkeys(keys, count)
             example |= dict.fromkeys(keys, Statement(expr, line, place))
     moves = episodes.read_moves(((line, place) for line, place, arrow in lines if arrow), faults)
+    if moves and "method" not in found.givens:
+        message = "the row has no method, so an episode is never used. Remove the line."
+        faults.errors.append(Oversight(message, moves[0].place))
     return example, moves
+
+
+def _covers(wildcard: Ref, entry: Ref) -> bool:
+    pairs = zip(wildcard.names, entry.names, strict=False)
+    return wildcard.name == entry.name and all(ours in ("*", theirs) for ours, theirs in pairs)
 
 
 def _unknowns(asked: Sequence[Ask], found: givens.Givens, learning: bool) -> tuple[Ref, ...]:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from tdexam import limits
-from tdexam.bank.model import Draw
+from tdexam.bank.model import Draw, Oversight
 from tdexam.core.methods import method_name
 from tdexam.core.quantities import FORMS
 from tdexam.core.scenario import TABLES, WORD_SETTINGS
-from tdexam.errors import Place, TdexamError, near_miss, suggest
+from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, evaluate, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import FUNCTIONS, parse, parse_name, split
@@ -27,6 +27,13 @@ def statement(line: str) -> str:
     if len(line) > limits.LINE_CHARACTERS:
         raise TdexamError(f"the line is over {limits.LINE_CHARACTERS:,} characters. Shorten it.")
     return " ".join(as_typed(line).split())
+
+
+def once(what: str, seen: set[str], place: Place, faults: Faults) -> None:
+    """Note something that may be said only once, since the last saying would win."""
+    if what in seen:
+        faults.errors.append(Oversight(f"{what} is given twice. Remove one.", place))
+    seen.add(what)
 
 
 def target(source: str) -> Ref:

@@ -1,12 +1,13 @@
 """Reads the `world` column: a chain, a random walk or a grid in a few lines."""
 
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tdexam import limits
 from tdexam.bank import statements
-from tdexam.bank.model import Draw, Walker
-from tdexam.core.scenario import END
+from tdexam.bank.model import Draw, Oversight, Walker
+from tdexam.core.scenario import END, Move
 from tdexam.core.worlds import World, square
 from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import ONE, ZERO, Const, Expr, Ref
@@ -20,6 +21,7 @@ _KEYWORDS = {
     "walk": ("left reward", "right reward", "chance right", *_ANYWHERE),
     "grid": ("walls", "wall", "goal", "pit", "slip", *_ANYWHERE),
 }
+_ADDING = ("start", "wall", "walls", "goal", "pit")
 _WHOLE = r"([0-9]{1,6})"
 _LONGEST = 12
 
@@ -60,14 +62,19 @@ class _Reader:
         self.counts: dict[str, tuple[int, ...]] = {}
         self.rewards: dict[Any, Draw] = {}
         self.sources: dict[Any, str] = {ZERO.key: "0", ONE.key: "1"}
+        self.places: dict[str, Place] = {}
+        self.stated: set[Any] = set()
 
-    def read(self, source: str, place: Place) -> None:
+    def read(self, source: str, place: Place, faults: Faults) -> None:
         known = _KEYWORDS[self.kind]
         found = re.fullmatch(f"({'|'.join(known)})\\b ?[=:]? ?(.*)", source, re.I)
         if not found:
             remedy = suggest(source.split()[0], known)
             raise TdexamError(f'a {self.kind} has no line "{source[:40]}". {remedy}')
         keyword, rest = found[1].lower(), found[2]
+        if keyword not in _ADDING:
+            statements.once(keyword, set(self.places), place, faults)
+        self.places[keyword] = place
         if keyword == "start":
             self.starts += self._states(rest)
         elif keyword.startswith("wall"):
@@ -113,6 +120,7 @@ class _Reader:
             return marker
         reward = statements.folded(parse(source))
         self.sources[reward.key] = source
+        self.stated.add(reward.key)
         return reward
 
     def world(self) -> World:
@@ -122,11 +130,10 @@ class _Reader:
             raise TdexamError(
                 "a square is two of start, wall, goal and pit, or none is free. Move one."
             )
-        usual = {"chain": states[:1], "walk": [states[len(states) // 2]], "grid": states}
         return World(
             self.kind,
             tuple(states),
-            tuple(self.starts or usual[self.kind]),
+            tuple(self.starts or self._usual_starts(states)),
             self.exits,
             self.step_reward,
             self.chances,
@@ -153,6 +160,33 @@ class _Reader:
             )
         return Walker(episodes, shortest, longest, bool(cut), self.rewards, self.sources)
 
+    def unused(self, world: World, typed: Sequence[Move]) -> Iterator[Oversight]:
+        """Report the lines that a model, or an episode that is typed out, leaves nothing to do."""
+        reason = "the episode is typed out" if typed else "the method works from the whole model"
+        first = typed[0].state if typed else self._usual_starts(world.states)[0]
+        is_shown = world.kind == "grid" or world.starts == (first,)
+        for keyword, place in self.places.items():
+            is_idle = keyword in self.counts or (keyword == "start" and not is_shown)
+            if is_idle or (
+                typed and keyword.split()[-1] in self.chances and "reward" not in keyword
+            ):
+                yield Oversight(f"`{keyword}` is never used, since {reason}. Remove it.", place)
+        for move in typed:
+            paid = {
+                m.reward.key: m.reward
+                for outcomes in world.model.get(move.state, {}).values()
+                for m in outcomes
+                if m.to == move.to
+            }
+            fixed = all(isinstance(reward, Const) for reward in (move.reward, *paid.values()))
+            if fixed and move.reward.key not in paid and paid.keys() & self.stated:
+                yield Oversight(
+                    "the world pays another reward for this move. Make them agree.", move.place
+                )
+
+    def _usual_starts(self, states: Sequence[str]) -> Sequence[str]:
+        return {"chain": states[:1], "walk": [states[len(states) // 2]], "grid": states}[self.kind]
+
 
 def _numbers(pattern: str, source: str, example: str) -> tuple[int, ...]:
     found = re.fullmatch(pattern, source, re.I)
@@ -162,13 +196,24 @@ def _numbers(pattern: str, source: str, example: str) -> tuple[int, ...]:
     return numbers
 
 
-def read_world(row: Row, faults: Faults) -> tuple[World, Walker] | None:
+def all_moves(world: World) -> tuple[Move, ...]:
+    return tuple(m for actions in world.model.values() for moves in actions.values() for m in moves)
+
+
+def read_world(
+    row: Row, typed: Sequence[Move], is_model: bool, faults: Faults
+) -> tuple[World, Walker] | None:
     lines = row.lines("world")
     with faults.at(row.place("world", 1)):
         if lines:
             reader = _Reader(statements.statement(lines[0][0]), row.place("world"))
             for source, place in lines[1:]:
                 with faults.at(place):
-                    reader.read(statements.statement(source), place)
-            return reader.world(), reader.walker()
+                    reader.read(statements.statement(source), place, faults)
+            world, walker = reader.world(), reader.walker()
+            faults.errors += reader.unused(world, typed) if typed or is_model else ()
+            if reader.counts.get("steps", ())[1:] and reader.counts["steps"][1] < walker.longest:
+                message = "`cut after` allows more steps than this. Make them agree."
+                faults.errors.append(Oversight(message, reader.places["steps"]))
+            return world, walker
     return None

@@ -1,30 +1,35 @@
 """Tests a bank's problems: each `expect`, and how well each one draws."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 from math import prod
 from typing import NamedTuple
 
 from tdexam.bank.banks import Bank
-from tdexam.bank.model import Expectation, Problem
+from tdexam.bank.model import Expectation, Oversight, Problem
+from tdexam.bank.oversights import oversights
 from tdexam.core.steps import NO_FINITE_VALUE
 from tdexam.core.trace import solve
 from tdexam.errors import Faults, TdexamError
+from tdexam.exam.unused import unused
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Binary, Const, Ref, as_text
 from tdexam.notation.numbers import Fraction
+from tdexam.sheets import Row
 from tdexam.templates import Templates
 from tdexam.variants.choices import add_options, plant_error
 from tdexam.variants.drawing import Deck, identity
 from tdexam.variants.fairness import check_verifies
-from tdexam.variants.sampling import Objection, complete, picker, sample, space
+from tdexam.variants.sampling import Objection, complete, picker, space
 from tdexam.variants.variant import Variant
 from tdexam.wording.questions import question
 from tdexam.wording.symbols import Symbols
 
 _COUNTED_EXACTLY = 2_000
 _WORDED = 3
+_TRIES = 200
 _DEALT_FOR_FAULTS = 100
 
 
@@ -52,16 +57,17 @@ def vet_cards(bank: Bank) -> None:
                 bank.problem(row.get("id"))
 
 
-def vet(bank: Bank) -> None:
+def vet(bank: Bank, is_strict: Callable[[Row], bool] = lambda _: True) -> None:
     """Read every row, and solve every problem once.
 
     Dealing a fair variant takes far longer, so it is tried only to complete a list of faults.
+    Oversights are faults only in the rows for which `is_strict` holds.
     """
     vet_cards(bank)
     sound = []
     for row in bank.problem_rows.values():
         with bank.faults.at(row.place()):
-            _solve_once(bank.problem(row.get("id")))
+            solve_once(bank.problem(row.get("id")), is_strict(row))
             sound.append(row.get("id"))
         bank.forget(row.get("id"))
     if bank.faults.errors and len(sound) <= _DEALT_FOR_FAULTS:
@@ -78,10 +84,17 @@ def try_out(bank: Bank, names: Iterable[str], faults: Faults) -> None:
             question(Deck(bank.problem(name)).deal("trial"), 1, symbols)
 
 
-def _solve_once(problem: Problem) -> None:
-    """Names of states and lines can be checked only by solving."""
-    drawn, faults = sample(problem, picker("trial")), Faults()
-    if isinstance(drawn, Variant) and not problem.walker:
+def solve_once(problem: Problem, is_strict: bool = True) -> None:
+    """Check what only solving shows: the names of states and lines, and what is never read."""
+    faults, pick = Faults(), picker("trial")
+    faults.errors += oversights(problem) if is_strict else ()
+    draws = islice(Deck(problem).samples(pick), _TRIES)
+    drawn = None
+    with faults.at(problem.row.place()):
+        drawn = next((each for each in draws if isinstance(each, Variant)), None)
+    if drawn and is_strict:
+        faults.errors += unused(drawn)
+    if drawn and not problem.walker:
         runs = drawn.trace.runs
         placed = [(each.expr, each.place) for each in (*problem.requires, *problem.verifies)]
         for expr, place in placed + [(ask.expr, ask.place) for ask in problem.asks]:
@@ -100,6 +113,9 @@ def _solve_once(problem: Problem) -> None:
                 if error.message != NO_FINITE_VALUE:
                     message = f"the mistake {trap.id} cannot be made here: {error.message}"
                     faults.add(message, problem.row.place("traps"))
+    if faults.errors and all(isinstance(error, Oversight) for error in faults.errors):
+        with faults.at(problem.row.place()):
+            Deck(problem).deal("trial")  # To report the row's other faults with these.
     faults.raise_any()
 
 
@@ -164,7 +180,7 @@ def _check(variant: Variant, expectation: Expectation) -> None:
 
 
 def health(problem: Problem, draws: int, symbols: Symbols) -> Health:
-    _solve_once(problem)
+    solve_once(problem)
     check_expectations(problem)
     deck, pick = Deck(problem), picker(f"check {problem.id}")
     variants: list[Variant] = []

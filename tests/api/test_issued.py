@@ -105,7 +105,10 @@ def test_moving_another_option_to_the_top_moves_the_key_and_not_the_options(tmp_
     [
         ({"ask": "final(A)"}, "number and kind cannot change"),
         ({"given": ONE_STEP["given"].replace("from -5 to 5", "= 1")}, "R was drawn"),
-        ({"given": ONE_STEP["given"] + "\nnew from 1 to 2"}, "no value for it"),
+        (
+            {"given": ONE_STEP["given"] + "\nnew from 1 to 2", "require": "new > 0"},
+            "no value for it",
+        ),
         ({"id": "other"}, "none of this exam's problems"),
     ],
 )

@@ -9,7 +9,7 @@ import tdexam
 from tdexam.notation.text import plain
 from tests.banks import KINDS, ONE_STEP, papers, write_bank
 
-FIXED = ONE_STEP | {"given": "alpha = 0.25\ngamma = 0.5\nR = -2\nV(A) = -3\nV(B) = -4\nspare = 77"}
+FIXED = ONE_STEP | {"given": "alpha = 0.25\ngamma = 0.5\nR = -2\nV(A) = -3\nV(B) = -4\nV(C) = 77"}
 
 
 @pytest.fixture
@@ -45,6 +45,7 @@ def test_what_the_story_leaves_out_is_stated_after_it(shown):
 def test_an_episode_that_the_story_does_not_tell_is_printed(shown):
     assert "1 | A | −2 | B" in shown(FIXED | {"story": "Update."}, solution=False)
     typed = FIXED | {"episode": "A -> B; reward 13", "story": "A step goes from A to B."}
+    typed["given"] = FIXED["given"].replace("R = -2\n", "")
     assert "1 | A | 13 | B" in shown(typed, solution=False)
 
 
@@ -186,6 +187,7 @@ Q_ROW = FIXED | {
     "method": "Q-learning",
     "given": "alpha = 0.25\ngamma = 0.5\nepsilon = 0.2\nQ(A, l) = 1\nQ(B, l) = 33\nQ(B, r) = 2",
     "episode": "A -> B; action l; reward 1; next action r",
+    "require": "epsilon > 0",
     "ask": "final(A, l)",
 }
 
