@@ -5,7 +5,7 @@ import json
 import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tdexam.api.folders import keep_copy, locked, move_in, scratch_in
 from tdexam.api.making import Order, prepare
@@ -110,12 +110,13 @@ def _digest(value: object) -> str:
 
 def _entry(row: PlanRow, order: Order) -> dict[str, Any]:
     record = order.record
-    problems = [each["cells"] for each in record["bank"]["Problems"]]
+    banks = cast(list[Location], row.options.get("bank") or [])
+    problems = [each["cells"] for each in record["bank"]["Problems"] if each["file"] not in banks]
     return {
         "row": row.cells,
         "own seed": None if row.options.get("seed") else record["seed"],
         # A bundled bank changes with tdexam, through no doing of the teacher's.
-        "bank": _digest(problems) if isinstance(row.options.get("bank"), Path) else None,
+        "bank": _digest(problems) if any(isinstance(bank, Path) for bank in banks) else None,
         "roster": _digest([(student.id, student.name) for student in order.students]),
         "index": [
             row.kind,
@@ -139,9 +140,11 @@ def _changes(made: dict[str, Any] | None, row: PlanRow, order: Order, folder: Pa
     remedies = {"bank": ("take the corrections", "amend"), "roster": ("add students", "extend")}
     options: dict[str, Any] = {**row.options}
     encoding = ["--encoding", options["encoding"]] if options["encoding"] else []
+    own = [bank for bank in options.get("bank", ()) if isinstance(bank, Path)]
+    paths = {"bank": own, "roster": [options.get("roster", "")]}
     return [
         f"its {key} changed since. To {aim}, run: "
-        + command(name, folder, f"--{key}", options[key], *encoding)
+        + command(name, folder, *(w for path in paths[key] for w in (f"--{key}", path)), *encoding)
         for key, (aim, name) in remedies.items()
         if key in files
     ]

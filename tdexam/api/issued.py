@@ -197,7 +197,7 @@ def _late(everyone: Sequence[Student], record: Record) -> tuple[list[Student], l
 def amend(
     exam: Location,
     *,
-    bank: Location | None = None,
+    bank: read.Banks = None,
     void: Names = None,
     credit: Names = None,
     restore: Names = None,
@@ -218,7 +218,8 @@ def amend(
         for parts, ruling in ((restore, None), (void, "void"), (credit, "credit")):
             record["rulings"] = amending.rule(record, read.names(parts), ruling)
         if bank:
-            record["bank"] = _corrected_rows(issued, open_bank(bank, encoding))
+            corrected = open_bank(bank, encoding, IssuedBank(issued).bank)
+            record["bank"] = _corrected_rows(issued, corrected)
             before, after = IssuedBank(issued), IssuedBank(record)
             record["papers"] = [amending.corrected(p, before, after) for p in issued["papers"]]
             record["replaced"] = [amending.corrected(p, before, after) for p in issued["replaced"]]

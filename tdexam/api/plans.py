@@ -1,11 +1,13 @@
 """Reads a batch plan: each row is a name, a kind, and the options of `make`."""
 
+import os.path
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from tdexam import limits
 from tdexam.api.options import Options, one_of
+from tdexam.api.options import names as listed
 from tdexam.errors import Faults, Place, TdexamError
 from tdexam.exam.roster import file_stems
 from tdexam.sheets import Row, read_rows, read_sheets, whole_number
@@ -59,6 +61,15 @@ def read_plan(
     return planned
 
 
+def _path(text: str, beside: Path) -> Path:
+    return beside / text.replace("\\", "/")
+
+
+def _bank(text: str, beside: Path) -> Path | str:
+    path = _path(text, beside)
+    return path if path.suffix or (path.is_dir() and any(path.glob("*.csv"))) else text
+
+
 def _option(row: Row, column: str, beside: Path) -> object:
     text = row.get(column)
     if column in _COUNTS:
@@ -69,10 +80,9 @@ def _option(row: Row, column: str, beside: Path) -> object:
         if text.lower() not in _YES + _NO:
             raise TdexamError(f'cannot read "{text}". Write yes or no.')
         return text.lower() in _YES
-    if column in ("bank", "roster", "templates"):
-        path = beside / text.replace("\\", "/")
-        is_name = (
-            column == "bank" and not path.suffix and not (path.is_dir() and any(path.glob("*.csv")))
-        )
-        return text if is_name else path
+    if column == "bank":
+        banks = [text] if os.path.exists(_path(text, beside)) else listed(text.replace(";", ","))
+        return [_bank(each, beside) for each in banks]
+    if column in ("roster", "templates"):
+        return _path(text, beside)
     return text.replace(";", ",") if column not in ("seed", "title") else text

@@ -66,12 +66,12 @@ def _health(each: "Health") -> list[str]:
 
 
 @click.command()
-@click.argument("bank", required=False)
-@click.option("--bank", "named", hidden=True)
+@click.argument("bank", nargs=-1)
+@click.option("--bank", "named", multiple=True, hidden=True)
 @options.problems
 @click.option("--draws", type=options.AT_LEAST_1, default=200, show_default=True, help="Of each.")
 @options.together(options.encoding, options.workers)
-def check(bank: str | None, named: str | None, **given: Any) -> None:
+def check(bank: tuple[str, ...], named: tuple[str, ...], **given: Any) -> None:
     """Test a bank: every expect, and how each problem draws.
 
     BANK is a file, a folder or a bundled bank's name; by default, all the bundled banks. For each
@@ -84,7 +84,7 @@ def check(bank: str | None, named: str | None, **given: Any) -> None:
       tdexam check week3.xlsx --problems ferry --draws 2000
     """
     with progress_bar("Checking problems") as progress:
-        checked = tdexam.check(bank or named, progress=progress, **given)
+        checked = tdexam.check(bank + named, progress=progress, **given)
     if checked.problems:
         header = ("problem", "expects", "accepted", "variants", "commonest answer", "in part")
         echo_table(header, list(map(_health, checked.problems)), right=(1, 2, 3, 4))
@@ -96,9 +96,9 @@ def check(bank: str | None, named: str | None, **given: Any) -> None:
 
 @click.command()
 @click.argument("path", metavar="FILE.xlsx", type=options.PATH)
-@click.option("--bank", metavar="PATH|NAME", help="The rows to start from. [default: matrix]")
+@options.listed("--bank", "PATH|NAME", "The rows to start from. [default: matrix]")
 @click.option("--plan", is_flag=True, help="Write a sample plan for `tdexam batch` instead.")
-def init(path: Path, bank: str | None, plan: bool) -> None:
+def init(path: Path, bank: tuple[str, ...], plan: bool) -> None:
     """Write a bank, or a batch plan, to edit in Excel.
 
     \b

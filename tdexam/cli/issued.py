@@ -69,7 +69,7 @@ def extend(**given: Any) -> None:
 
 @click.command()
 @options.exam
-@click.option("--bank", metavar="PATH|NAME", help="Corrected rows, under the same ids.")
+@options.listed("--bank", "PATH|NAME", "Corrected rows, under the same ids.")
 @options.listed("--void", "3b", "Count this part, or question, for no one.")
 @options.listed("--credit", "3b", "Give everyone its marks.")
 @options.listed("--restore", "3b", "Undo --void or --credit.")

@@ -28,7 +28,7 @@ def listed(name: str, metavar: str, help: str) -> Decorator:
 
 
 exam = click.argument("exam", type=PATH)
-bank = click.option("--bank", metavar="PATH|NAME", help="Your own bank, or a bundled one's name.")
+bank = listed("--bank", "PATH|NAME", "Your own bank, or a bundled one's name. Repeat for more.")
 encoding = click.option("--encoding", metavar="NAME", help="Of CSV files that are not UTF-8.")
 workers = click.option("--workers", type=AT_LEAST_1, help="Processes to use. [default: as pays]")
 seed = click.option("--seed", metavar="TEXT", help="Repeats a draw. Keep an exam's unguessable.")
