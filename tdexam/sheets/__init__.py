@@ -3,11 +3,12 @@
 from tdexam.sheets.cells import BLANK, Cell, Grid, Kind, column_letters
 from tdexam.sheets.files import is_clutter, read_bytes, read_sheets
 from tdexam.sheets.rows import Row, read_rows
-from tdexam.sheets.sheet import Header, Sheet, header_key
+from tdexam.sheets.sheet import DECOY_ROW, Header, Sheet, header_key
 from tdexam.sheets.typed import as_typed, restore_brackets, tidy, whole_number
 
 __all__ = [
     "BLANK",
+    "DECOY_ROW",
     "Cell",
     "Grid",
     "Header",

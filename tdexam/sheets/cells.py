@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tdexam import limits
 from tdexam.errors import Place, TdexamError
+from tdexam.sheets.number_formats import shown
 from tdexam.sheets.typed import tidy
 
 
@@ -22,13 +23,20 @@ class Kind(Enum):
     DATE = "date"
     ERROR = "error"
     UNSTORED = "formula with no stored result"
+    # Only grading tells these two, from the cells around a reply.
+    STRAY = "reply outside its cell"
+    COMPLETED = "text that AutoComplete may have finished"
 
 
 class Cell(NamedTuple):
-    """The text is a plain decimal for a number, ISO for a date, and `=...` for a formula."""
+    """The text is a plain decimal for a number, ISO for a date, and `=...` for a formula.
+
+    `shown` is a number as its format shows it, where that is not the text.
+    """
 
     text: str
     kind: Kind = Kind.TEXT
+    shown: str = ""
 
 
 BLANK = Cell("")
@@ -61,9 +69,15 @@ def number_cell(value: float, number_format: str = "", from_1904: bool = False) 
         return Cell(_date(value, from_1904), Kind.DATE)
     if value.is_integer() and abs(value) < 2**53:
         padded = _PADDED.fullmatch(number_format)
-        return Cell(str(int(value)).zfill(len(padded[1]) if padded else 0), Kind.NUMBER)
-    # Spreadsheets work to 15 digits; any more are the residue of binary arithmetic.
-    return Cell(format(Decimal(f"{value:.15g}"), "f"), Kind.NUMBER)
+        text = str(int(value)).zfill(len(padded[1]) if padded else 0)
+    else:
+        # Spreadsheets work to 15 digits; any more are the residue of binary arithmetic.
+        text = format(Decimal(f"{value:.15g}"), "f")
+    return showing(Cell(text, Kind.NUMBER), shown(text, number_format))
+
+
+def showing(cell: Cell, text: str) -> Cell:
+    return cell._replace(shown=text) if text and text != cell.text else cell
 
 
 @lru_cache(maxsize=256)

@@ -107,7 +107,7 @@ def _zipped(data: bytes) -> Iterable[tuple[str, Iterable[Located]]]:
         if "xl/workbook.bin" not in parts:
             from tdexam.sheets.xlsx import xlsx_sheets
 
-            return xlsx_sheets(data)
+            return xlsx_sheets(archive)
     elif "mimetype" in parts and b"opendocument.spreadsheet" in archive.read("mimetype"):
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise TdexamError(_LOCKED)

@@ -11,6 +11,8 @@ from tdexam.sheets.typed import tidy
 # Columns that teachers add for themselves, however like a known one they look.
 _ORDINARY = {"source", "note", "notes", "comment", "comments", "author", "email", "history"}
 _ORDINARY |= {"task", "tags", "topic", "date", "status", "verified", "expert", "sample"}
+# Columns whose cells are printed as they stand, so that 0.95 formatted as a percentage is 95%.
+_PRINTED = {"title", "story", "options", "front", "back", "right", "wrong", "feedback", "why"}
 
 _UNREADABLE = {
     Kind.DATE: "the spreadsheet has made this cell a date or time ({}). "
@@ -141,6 +143,7 @@ def _rows(sheet: Sheet, header: Header, grid: Grid, faults: Faults) -> list[Row]
         padded = cells + [BLANK] * (len(titles) - len(cells))
         known = {column: padded[index] for index, column in header.known.items()}
         texts = {column: cell.text for column, cell in known.items()}
+        texts |= {key: cell.shown for key, cell in known.items() if cell.shown and key in _PRINTED}
         extra = {title: padded[index].text.strip() for index, title in others.items()}
         row = Row(sheet.file, sheet.name, number, texts, letters, extra)
         errors = len(faults.errors)

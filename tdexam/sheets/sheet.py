@@ -9,7 +9,11 @@ from typing import NamedTuple
 from tdexam import limits
 from tdexam.errors import Place
 from tdexam.sheets import delimited
-from tdexam.sheets.cells import Grid
+from tdexam.sheets.cells import Cell, Grid
+
+# Marks a hidden row of one of our own workbooks, which is there only to hold AutoComplete off.
+DECOY_ROW = "(ignore this row)"
+_DECOY = Cell(DECOY_ROW)
 
 
 class Header(NamedTuple):
@@ -29,9 +33,10 @@ class Sheet:
 
     def grid(self, columns: Iterable[str] = ()) -> Grid:
         """The cells. A CSV file is split at the delimiter that reveals most of these columns."""
-        if not isinstance(self.content, str):
-            return self.content
-        return delimited.all_rows(self.content, self._split(columns, {})[0], self.file)
+        grid = self.content
+        if isinstance(grid, str):
+            grid = delimited.all_rows(grid, self._split(columns, {})[0], self.file)
+        return [[] if _DECOY in row else row for row in grid]
 
     def header(self, columns: Iterable[str], aliases: Mapping[str, str] = {}) -> Header:
         """The row near the top that names most of these columns. An empty sheet has no titles."""

@@ -7,6 +7,7 @@ from datetime import date, time, timedelta
 from functools import cache
 from io import BytesIO
 from typing import Any
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 
@@ -16,13 +17,28 @@ from tdexam.sheets.cells import BLANK, Cell, Kind, Located, number_cell, text_ce
 
 # openpyxl leaves the escapes of control characters, and in places that of `_`, as they are.
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f]|005F)_")
+_LAYOUT = re.compile(rb'<(?:c r="\w+" s="\d+"(?: t="n")?|mergeCell ref="[\w:]+") ?/>')
+_CELL_WITHOUT_ADDRESS = re.compile(rb"<c(?! r=)[ />]")
 
 
-def xlsx_sheets(data: bytes) -> Iterator[tuple[str, Iterator[Located]]]:
+def xlsx_sheets(archive: ZipFile) -> Iterator[tuple[str, Iterator[Located]]]:
+    data = _without_layout(archive)
     # openpyxl gives formulas or their results, not both, so a file with formulas is read twice.
     results = cache(lambda: _open(data, results=True))
     for index, sheet in enumerate(_open(data, results=False)):
         yield sheet.title, _cells(sheet, lambda index=index: results()[index])  # type: ignore[misc]
+
+
+def _without_layout(archive: ZipFile) -> bytes:
+    """The workbook less its empty cells and merges, which take half of openpyxl's time."""
+    packed = BytesIO()
+    with ZipFile(packed, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            if not name.startswith("xl/media/"):
+                part = archive.read(name)
+                is_placed = "worksheets/" in name and not _CELL_WITHOUT_ADDRESS.search(part)
+                copy.writestr(name, _LAYOUT.sub(b"", part) if is_placed else part)
+    return packed.getvalue()
 
 
 def _open(data: bytes, results: bool) -> list[Any]:

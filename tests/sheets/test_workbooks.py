@@ -93,7 +93,7 @@ def test_the_office_fixture_recalculates_a_planted_result(resaved):
 def check_every_kind(data):
     first, second = read_bytes("any name.pdf", data)
     assert (first.file, first.name, second.name) == ("any name.pdf", "First", "Second")
-    assert first.grid() == [[cell] for _, _, cell in STORED]
+    assert [cell._replace(shown="") for (cell,) in first.grid()] == [cell for *_, cell in STORED]
     assert second.grid()[:3] == [[], [], [BLANK, Cell("V(A)"), *[Cell("7", NUMBER)] * 3]]
     assert second.grid()[3][:3] == [Cell("#DIV/0!", Kind.ERROR), Cell("0.25", NUMBER), Cell("ab")]
 
