@@ -1,7 +1,7 @@
 """Marks a whole script against its paper, with the exam's rulings and the teacher's decisions."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tdexam.exam.papers import Needs, Printer
@@ -10,6 +10,7 @@ from tdexam.grading import replies
 from tdexam.grading.replies import Unreadable
 from tdexam.grading.store import Edit
 from tdexam.notation.numbers import Fraction
+from tdexam.notation.text import plain
 from tdexam.paper import Answer, Paper, Part, Question
 from tdexam.report import Decision, Line, Mark, Slot
 from tdexam.sheets import Cell
@@ -17,6 +18,7 @@ from tdexam.variants.marking import Judgement, judge
 from tdexam.variants.variant import Variant
 
 _ZERO = Fraction(0)
+_EARNING = ("correct", "follow_through")
 _ABSENT = Unreadable("The file has no row or column for this part.")
 _DECIDE = "Type what it means under Read as, or a mark under Override."
 _NO_WORK = (
@@ -57,6 +59,20 @@ def out_of(paper: IssuedPaper, rulings: Mapping[Slot, str]) -> Fraction:
     )
 
 
+def words_by_label(record: Record) -> dict[str, set[str]]:
+    """The words that may be typed for each part that is answered in words."""
+    printer, parts, words = Printer(record), dict[str, Sequence[Part]](), dict[str, set[str]]()
+    for paper in record["papers"]:
+        for at, question in enumerate(paper["questions"]):
+            if question["problem"] not in parts:
+                variant = printer.bank.variants(paper)[at]
+                parts[question["problem"]] = printer.question(variant, 1, Needs()).parts
+            for issued, part in zip(question["parts"], parts[question["problem"]], strict=False):
+                if part.kind in ("word", "words"):
+                    words.setdefault(issued["label"], set()).update(map(plain, part.options))
+    return words
+
+
 def score_of(lines: Iterable[Line]) -> Fraction | None:
     earned = [line.mark.earned for line in lines]
     return None if None in earned else sum(filter(None, earned), _ZERO)
@@ -89,10 +105,14 @@ class Marker:
         self, task: Task, first: Slot, variant: Variant, question: Question
     ) -> Iterator[Line]:
         meant = [self._meant(task, variant, *each) for each in enumerate(question.parts)]
-        judged = judge(variant, [None if isinstance(x, Unreadable) else x for x in meant])
+        read = [None if isinstance(x, Unreadable) else x for x in meant]
+        judged = judge(variant, read)
         for index, (part, reply) in enumerate(zip(question.parts, meant, strict=True)):
             mark = self._mark(_raw(task, part), variant, index, part, judged[index])
             concern = _NO_WORK if mark.verdict == "no_work" else ""
+            # What the teacher typed under Read as leaves no doubt.
+            if part.kind == "number" and mark.verdict != "correct" and not _reading(task, part):
+                reply = _doubt(task.replies.get(part.label), variant, read, judged, index) or reply
             if isinstance(reply, Unreadable):
                 mark = mark._replace(verdict="unreadable", earned=None)
                 concern = f"{reply.reason} {_DECIDE}"
@@ -103,9 +123,7 @@ class Marker:
     def _meant(
         self, task: Task, variant: Variant, index: int, part: Part
     ) -> Answer | Unreadable | None:
-        cell, reading = task.replies.get(part.label), task.edits.get((part.label, "reading"))
-        if reading and reading.value and reading.reply == _raw(task, part):
-            cell = Cell(reading.value)
+        cell = _reading(task, part) or task.replies.get(part.label)
         if cell is None:
             return _ABSENT
         if fault := replies.cell_fault(cell):
@@ -117,7 +135,7 @@ class Marker:
             return chosen if isinstance(chosen, Unreadable) else variant.options[index][chosen]
         key = variant.answers[index]
         if isinstance(key, Fraction):
-            return replies.read_number(cell, key, part.decimals)
+            return replies.read_number(cell, key)
         own = [*variant.words(index), *key]
         said = {self._printer.symbols.say(word): word for word in own}
         return replies.read_words(cell.text, {word: word for word in own} | said)
@@ -132,7 +150,7 @@ class Marker:
             part.label,
             raw,
             verdict,
-            part.marks if verdict in ("correct", "follow_through") else _ZERO,
+            part.marks if verdict in _EARNING else _ZERO,
             part.marks,
             tuple(mistake.id for mistake in mistakes),
             tuple(mistake.feedback for mistake in mistakes),
@@ -161,6 +179,35 @@ class Marker:
             mark = mark._replace(mistakes=(), feedback=(), followed="")
         mark = mark._replace(comment=decision.comment)
         return line._replace(mark=mark, decision=decision, concern=concern)
+
+
+def _doubt(
+    cell: Cell | None,
+    variant: Variant,
+    read: Sequence[Answer | None],
+    judged: Sequence[Judgement],
+    index: int,
+) -> Unreadable | None:
+    """Why the teacher must decide, if another reading would earn this mark or a later one."""
+    value = read[index]
+    if cell is None or not isinstance(value, Fraction):
+        return None
+    expected = [
+        x for x in (variant.answers[index], judged[index].followed) if isinstance(x, Fraction)
+    ]
+    decimals = variant.asks[index].decimals
+    for other, condition in replies.other_readings(cell, value, expected, decimals):
+        again = judge(variant, [*read[:index], other, *read[index + 1 :]])
+        pairs = zip(judged, again, strict=True)
+        if any(new.verdict in _EARNING and old.verdict not in _EARNING for old, new in pairs):
+            return Unreadable(f"A mark is earned if {condition}.")
+    return None
+
+
+def _reading(task: Task, part: Part) -> Cell | None:
+    """What the teacher read this very reply as."""
+    edit = task.edits.get((part.label, "reading"))
+    return Cell(edit.value) if edit and edit.value and edit.reply == _raw(task, part) else None
 
 
 def _raw(task: Task, part: Part) -> str:

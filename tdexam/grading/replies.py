@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from tdexam import limits
@@ -16,6 +17,7 @@ _FAULTS = {
     Kind.DATE: "The spreadsheet has made this a date or a time.",
     Kind.ERROR: "The cell shows an error.",
     Kind.UNSTORED: "The formula has no stored result.",
+    Kind.STRAY: "The yellow cell is empty, but this is typed beside it or on another sheet.",
 }
 _SEPARATORS = str.maketrans("٫٬٪。、´`", ".,%.,''")
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
@@ -33,6 +35,11 @@ _MIXED = re.compile(
 _USUAL = re.compile(r"-?(?:([1-9][0-9]{0,2}\.[0-9]{3})|[0-9]+(?:\.[0-9]+)?)")
 _PLAIN = re.compile(r"([0-9]*)(?:[.,] ?([0-9]*))?")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]*))?")
+_ENDLESS = re.compile(r"([-+]?) *([0-9]*)[.,]([0-9]+)(?: *\.){2,}")
+_REPEATING = re.compile(r"([0-9]*?)([0-9]+?)\2+")
+# 1930 to 2099, in the days that a spreadsheet counts.
+_DATES, _DAY_ZERO = range(10_959, 73_051), date(1899, 12, 30)
+_OTHER_MARK = "its point or comma is read the other way"
 _LETTER = re.compile(r"(?:\w{3,} )?[(\[]?([a-z])(?:[)\].:]+ *(.*))?")
 
 
@@ -101,6 +108,15 @@ def _readings(text: str) -> list[Fraction]:
     return []
 
 
+def _recurring(text: str) -> list[Fraction]:
+    """2/3 for `0.666...`."""
+    if not (endless := _ENDLESS.fullmatch(text)) or not (match := _REPEATING.fullmatch(endless[3])):
+        return []
+    head, period = match.groups()
+    units = int(f"0{endless[2]}{head}") + Fraction(int(period), 10 ** len(period) - 1)
+    return [units / 10 ** len(head) * (-1 if endless[1] == "-" else 1)]
+
+
 def readings(text: str) -> list[Fraction]:
     """Each number that the text could be, the likeliest first."""
     if len(text) > limits.REPLY_CHARACTERS:
@@ -109,24 +125,62 @@ def readings(text: str) -> list[Fraction]:
         number = Fraction(text)
         return [number, number * 1000] if usual[1] else [number]
     value = _last_value(_keyboard(text).lower())
-    return _readings(value) or _readings(value.rstrip(".;"))
+    return _recurring(value) + (_readings(value) or _readings(value.rstrip(".; ")))
 
 
-def read_number(cell: Cell, key: Fraction, decimals: int) -> Fraction | Unreadable:
-    """The key settles only whether a comma groups thousands. Other doubts go to the teacher."""
+def read_number(cell: Cell, key: Fraction) -> Fraction | Unreadable:
+    """The key settles only whether a comma groups thousands, and whether digits recur."""
     found = [Fraction(cell.text)] if cell.kind is Kind.NUMBER else readings(cell.text)
     if not found:
         return Unreadable("This is not one number.")
-    value = min(found, key=lambda x: abs(x - key)) if "," in cell.text else found[0]
-    if numbers.within(value, key, decimals):
-        return value
+    is_open = any(sign in cell.text for sign in (",", "..", "…"))
+    return min(found, key=lambda x: abs(x - key)) if is_open else found[0]
+
+
+def other_readings(
+    cell: Cell, value: Fraction, expected: Sequence[Fraction], decimals: int
+) -> Iterator[tuple[Fraction, str]]:
+    """What else a reply that was read as `value` may mean, each with the words that say when.
+
+    A guess at what the spreadsheet did to it counts only if it is one of the `expected` values.
+    """
+    if not _USUAL.fullmatch(cell.text):
+        text = _last_value(_keyboard(cell.text))
+        yield from ((x, _OTHER_MARK) for x in readings(cell.text) if x != value)
+        if text.startswith("(") and value > 0:
+            yield -value, "its brackets mean a minus sign"
+        if "%" in text:
+            yield value * 100, "its % sign is left out"
+        if endless := _ENDLESS.fullmatch(text):
+            sign, unit = -1 if endless[1] == "-" else 1, Fraction(1, 10 ** len(endless[3]))
+            start = int(endless[2] + endless[3]) * unit
+            yield from ((x, "its digits go on") for x in expected if 0 <= sign * x - start < unit)
+    for guess, condition in _guesses(cell, value):
+        if any(numbers.within(guess, each, decimals) for each in expected):
+            yield guess, condition
+
+
+def _guesses(cell: Cell, value: Fraction) -> Iterator[tuple[Fraction, str]]:
+    """What may have been typed, for the cell to hold this."""
+    if (usual := _USUAL.fullmatch(cell.text)) and usual[1] and cell.kind is not Kind.NUMBER:
+        yield value * 1000, _OTHER_MARK
     # A spreadsheet set to another language takes a typed 1,234 or 1.234 for a thousand and more.
-    shifted = [value / 1000] if value.denominator == 1 and abs(value) >= 1000 else []
-    if any(numbers.within(other, key, decimals) for other in found + shifted):
-        return Unreadable("The reply is right if its point or comma is read the other way.")
-    if cell.text.startswith("(") and value > 0 and numbers.within(-value, key, decimals):
-        return Unreadable("The reply is right if its brackets mean a minus sign.")
-    return value
+    if value.denominator == 1 and abs(value) >= 1000:
+        yield value / 1000, _OTHER_MARK
+    if cell.kind is Kind.COMPLETED:
+        for start in (cell.text[:end] for end in range(1, len(cell.text))):
+            yield from ((x, f"AutoComplete made it of {start}") for x in readings(start)[:1])
+    if cell.kind is not Kind.NUMBER:
+        return
+    if 1 <= abs(value) * 100 < 100:
+        yield value * 100, "it was typed with a % sign, which is left out"
+    if value.denominator == 1 and int(value) in _DATES:
+        day = _DAY_ZERO + timedelta(int(value))
+        pairs = [(f"{day.day}", f"{day.month}"), (f"{day.day}", f"{day:%m}")]
+        pairs += [(f"{day.month}", f"{day.day}"), (f"{day.month}", f"{day:%d}")]
+        pairs += [(f"{day.month}", f"{day:{year}}") for year in ("%y", "%Y") if day.day == 1]
+        for typed in (sign.join(pair) for pair in pairs for sign in "/."):
+            yield from ((x, f"the spreadsheet made a date of {typed}") for x in readings(typed))
 
 
 def _spelling(word: str) -> str:

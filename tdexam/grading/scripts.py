@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tdexam import limits
 from tdexam.errors import TdexamError
+from tdexam.grading.answer_cells import mark_completed, read_replies
 from tdexam.grading.returns import Opener, Return
-from tdexam.sheets import BLANK, Cell, Grid, Header, Sheet, header_key, read_bytes
+from tdexam.sheets import BLANK, Cell, Grid, Header, Kind, Sheet, header_key, read_bytes
 from tdexam.templates import Templates
 
 # A process that only reads files starts sooner without the engine.
 if TYPE_CHECKING:
-    from tdexam.exam.record import IssuedPaper, Record
+    from tdexam.exam.record import IssuedPaper, IssuedPart, Record
 
 _CODE = re.compile("[A-Z]{4}-[A-Z]{4}")
 _LABEL = re.compile("[0-9]{1,3}[a-z]{1,2}")
@@ -22,6 +23,10 @@ _ALIASES = {"student id": "student", "id": "student", "paper code": "code"}
 _FOREIGN = (
     "this is neither a paper, which has a paper code, nor a reply sheet, which has a column "
     '"student" and a column for each part.'
+)
+_EMPTY = (
+    "every yellow cell is empty. Look in the file for replies typed elsewhere, or ask whether "
+    "another copy was meant."
 )
 
 
@@ -46,17 +51,21 @@ class Issued(NamedTuple):
     """What it takes to recognise a paper."""
 
     student: str
-    labels: tuple[str, ...]
+    parts: Mapping[str, "IssuedPart"]
     replaced: bool
 
 
+def _parts_of(paper: "IssuedPaper") -> dict[str, "IssuedPart"]:
+    return {part["label"]: part for question in paper["questions"] for part in question["parts"]}
+
+
 def labels_of(paper: "IssuedPaper") -> tuple[str, ...]:
-    return tuple(part["label"] for question in paper["questions"] for part in question["parts"])
+    return tuple(_parts_of(paper))
 
 
 def issued_by_code(record: "Record") -> dict[str, Issued]:
     return {
-        paper["code"]: Issued(paper["student"], labels_of(paper), replaced)
+        paper["code"]: Issued(paper["student"], _parts_of(paper), replaced)
         for replaced, papers in ((True, record["replaced"]), (False, record["papers"]))
         for paper in papers
     }
@@ -72,9 +81,10 @@ class Reader:
         self._students, self._encoding = set(students), encoding
         self._current = {p.student: code for code, p in self._papers.items() if not p.replaced}
         self._redrawn = {paper.student for paper in self._papers.values() if paper.replaced}
-        self._labels = sorted({label for paper in self._papers.values() for label in paper.labels})
+        self._labels = sorted({label for paper in self._papers.values() for label in paper.parts})
         words = Templates(record["templates"]).words("labels")
         self._titles = {key: header_key(words(key)) for key in (*_FIELDS, "answer")}
+        self._working = Templates(record["templates"]).words("workbooks")("sheets.working")
         self._aliases = {words(key): key for key in _FIELDS} | _ALIASES
         self._padded: dict[str, list[str]] = {}
         for student in self._students:
@@ -108,12 +118,10 @@ class Reader:
         return scripts
 
     def _scripts(self, blank: Script, sheets: Sequence[Sheet]) -> list[Script]:
-        scripts, recognised = [], False
+        if papers := self._papers_in(blank, sheets):
+            return papers
+        scripts, recognised = list[Script](), False
         for sheet in sheets:
-            fields = self._fields(sheet.grid())
-            if _CODE.fullmatch(fields.get("code", "").upper()):
-                scripts.append(self._paper(blank, sheet.grid(), fields))
-                continue
             header = sheet.header([*_FIELDS, *self._labels], self._aliases)
             columns = set(header.known.values())
             if "student" in columns and columns - set(_FIELDS):
@@ -122,6 +130,17 @@ class Reader:
         if not scripts:
             raise TdexamError("this reply sheet has no replies in it." if recognised else _FOREIGN)
         return scripts
+
+    def _papers_in(self, blank: Script, sheets: Sequence[Sheet]) -> list[Script]:
+        """A paper's other sheets are the student's working, whatever they look like."""
+        grids = [sheet.grid() for sheet in sheets]
+        found = {at: self._fields(grid) for at, grid in enumerate(grids)}
+        found = {at: f for at, f in found.items() if _CODE.fullmatch(f.get("code", "").upper())}
+        found = {at: f for at, f in found.items() if sheets[at].name != self._working} or found
+        others = [grid for at, grid in enumerate(grids) if at not in found]
+        scripts = [self._paper(blank, grids[at], others, fields) for at, fields in found.items()]
+        # A student who worked on a copy of the sheet leaves the first one empty.
+        return [script for script in scripts if not _is_empty(script)] or scripts[:1]
 
     def _fields(self, grid: Grid) -> dict[str, str]:
         """What stands to the right of each label at the top of a paper."""
@@ -139,44 +158,26 @@ class Reader:
             return typed, ""
         return alike[0], "the id differs from the class list's in leading zeros or letter case."
 
-    def _paper(self, script: Script, grid: Grid, fields: Mapping[str, str]) -> Script:
+    def _paper(
+        self, script: Script, grid: Grid, others: Sequence[Grid], fields: Mapping[str, str]
+    ) -> Script:
         code, typed = fields["code"].upper(), fields.get("student", "")
         if code not in self._papers:
             whose = f" (student {typed})" if typed else ""
             return script._replace(fault=f"paper {code}{whose} is from another exam.")
         paper, (student, note) = self._papers[code], self._student(typed)
-        script = script._replace(code=code, replies=self._replies(grid, paper.labels))
+        replies = read_replies(grid, others, paper.parts, self._titles["answer"])
+        script = script._replace(code=code, replies={k: _kept(v) for k, v in replies.items()})
+        script = script._replace(fault=_EMPTY * _is_empty(script))
         if not self._versions:
             swapped = student not in ("", paper.student)
             fault = f"the paper is {paper.student}'s, but its id has been changed to {typed}."
-            return script._replace(student=paper.student, fault=fault * swapped)
+            return script._replace(student=paper.student, fault=fault * swapped or script.fault)
         if not student:
             whose = f" (the name is {fields['name']})" if "name" in fields else ""
             fault = f"no student id is typed in{whose}. Type it in, and grade the file again."
             return Script(script.source, script.file, fault=fault)
         return script._replace(student=student, name=fields.get("name", ""), note=note)
-
-    def _replies(self, grid: Grid, labels: Sequence[str]) -> dict[str, Cell]:
-        replies: dict[str, Cell] = {}
-        column, wanted = None, set(labels)
-        for row in grid:
-            first = next((at for at, cell in enumerate(row) if cell.text), None)
-            if first is None or len(row[first].text) > limits.REPLY_CHARACTERS:
-                continue
-            key = header_key(row[first].text)
-            if key not in wanted:
-                headed = (
-                    at
-                    for at, c in enumerate(row)
-                    if header_key(c.text[:99]) == self._titles["answer"]
-                )
-                column = next(headed, column)
-            elif column is not None and first < column:
-                reply, other = row[column] if column < len(row) else BLANK, replies.get(key, BLANK)
-                if reply.text and other.text and reply != other:
-                    reply = Cell(f"{other.text}; {reply.text}")
-                replies[key] = _kept(reply if reply.text else other)
-        return replies
 
     def _rows(self, blank: Script, sheet: Sheet, header: Header) -> Iterator[Script]:
         grid = sheet.grid([*_FIELDS, *self._labels, *self._aliases])
@@ -185,8 +186,14 @@ class Reader:
         body = [(n, row) for n, row in enumerate(grid, 1) if n > header.number and row != titles]
         # Some programs end every row but the header with a delimiter.
         width = max(len(titles), min((len(row) for _, row in body if row), default=0))
-        for number, row in body:
-            cells = {key: row[at] if at < len(row) else BLANK for key, at in columns.items()}
+        down = {
+            key: [row[at] if at < len(row) else BLANK for _, row in body]
+            for key, at in columns.items()
+        }
+        if not isinstance(sheet.content, str):
+            down = {key: mark_completed(cells) for key, cells in down.items()}
+        for index, (number, row) in enumerate(body):
+            cells = {key: column[index] for key, column in down.items()}
             fields = {key: _one_line(cells.pop(key, BLANK).text) for key in _FIELDS}
             if not any(cell.text for cell in cells.values()):
                 continue
@@ -223,7 +230,7 @@ class Reader:
             return script._replace(fault=f'the column "version" must hold one of {versions}.')
         code = code or self._current[owner]
         paper = self._papers[code]
-        replies = {label: _kept(cells[label]) for label in paper.labels if label in cells}
+        replies = {label: _kept(cells[label]) for label in paper.parts if label in cells}
         script = script._replace(code=code, replies=replies)
         if owner and paper.student != owner:
             return script._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
@@ -237,10 +244,15 @@ class Reader:
         return script
 
 
+def _is_empty(script: Script) -> bool:
+    replies = script.replies.values()
+    return bool(replies) and all(not each.text or each.kind is Kind.STRAY for each in replies)
+
+
 def _one_line(field: str) -> str:
     return " ".join(field[: limits.REPLY_CHARACTERS].split())
 
 
 def _kept(reply: Cell) -> Cell:
     """Enough of a reply to show, and to tell that it is too long."""
-    return reply._replace(text=reply.text.strip()[: limits.REPLY_CHARACTERS + 1])
+    return Cell(reply.text.strip()[: limits.REPLY_CHARACTERS + 1], reply.kind)

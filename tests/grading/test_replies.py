@@ -14,7 +14,7 @@ WORDS = {word: word for word in ("up", "down", "Q-learning", "Expected SARSA", "
 
 
 def number(text, key="7", kind=Kind.TEXT):
-    return read_number(Cell(text, kind), numbers.Fraction(key), 3)
+    return read_number(Cell(text, kind), numbers.Fraction(key))
 
 
 def choice(*options):
@@ -70,10 +70,17 @@ def test_a_comma_before_three_digits_is_read_as_the_question_suggests():
     assert number("1,234", key="1300") == 1234
 
 
-def test_a_reply_that_is_right_only_on_another_reading_goes_to_the_teacher():
-    assert isinstance(number("1234", key="1.234", kind=Kind.NUMBER), Unreadable)
-    assert isinstance(number("1.234", key="1234"), Unreadable)
-    assert isinstance(number("(2.5)", key="-2.5"), Unreadable)
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *((text, "2/3") for text in ("0.666...", "0.666…", "0,66..", ".6666 ...", "x = 0.66…")),
+        ("-0.1666...", "-1/6"),
+        ("3.142857142857…", "22/7"),
+        ("0.0909...", "1/11"),
+    ],
+)
+def test_recurring_digits(typed, meant):
+    assert number(typed, key=meant) == Fraction(meant)
 
 
 def test_a_dash_is_no_reply():
