@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.keyboard import Keyboard, screen
 from tests.office import Office
 
 
@@ -20,6 +21,13 @@ def installed(title, *commands):
 def office(tmp_path_factory):
     program = installed("LibreOffice", "soffice", "libreoffice")
     return Office(program, tmp_path_factory.mktemp("office-profile"))
+
+
+@pytest.fixture(scope="module")
+def keyboard(office, tmp_path_factory):
+    xvfb, xdotool = installed("Xvfb", "Xvfb"), installed("xdotool", "xdotool")
+    with screen(xvfb) as display:
+        yield Keyboard(Office(office.program, tmp_path_factory.mktemp("typist")), xdotool, display)
 
 
 @pytest.fixture(scope="session")

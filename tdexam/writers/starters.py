@@ -10,6 +10,7 @@ from tdexam.errors import TdexamError
 from tdexam.sheets import Row
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks.book import Book, Worksheet
+from tdexam.writers.workbooks.entry import unmatched
 
 _CELL = books.TEXT.but(num_format="@", valign="top")
 _HEADER = books.HEADER.but(num_format="@", align="left")
@@ -17,6 +18,12 @@ _NARROWEST, _WIDEST, _EMPTY = 84, 420, 150
 _MOST_IN_A_CELL = 32_767
 
 _HELP_COLUMNS = ("topic", "what to write", "example")
+_TYPING_HELP = (
+    "Typing",
+    "Your spreadsheet may offer to finish an entry from one that you typed earlier in the column. "
+    "Press Delete before Enter to refuse.",
+    "",
+)
 _BANK_HELP = (
     (
         "Start",
@@ -158,7 +165,7 @@ def write_bank(
             header = [*known, *dict.fromkeys(title for row in own for title in row.extra)]
             lines = [[_text(row, column) for column in header] for row in own]
             sheets.append((_add_table(book, name, header, lines), known))
-        _add_table(book, "Help", _HELP_COLUMNS, _BANK_HELP)
+        _add_table(book, "Help", _HELP_COLUMNS, (*_BANK_HELP, _TYPING_HELP))
         # A list typed into a drop-down has at most 255 characters; a range has no such limit.
         lists = book.add_sheet("Lists")
         lists.hide()
@@ -177,13 +184,13 @@ def write_plan(path: Path) -> None:
     with books.open_book(path) as book:
         lines = [[row.get(column, "") for column in header] for row in _PLAN]
         _add_drop_downs(_add_table(book, "Plan", header, lines, _NARROWEST), header, _PLAN_CHOICES)
-        _add_table(book, "Help", _HELP_COLUMNS, (_PLAN_START, *_PLAN_HELP))
+        _add_table(book, "Help", _HELP_COLUMNS, (_PLAN_START, *_PLAN_HELP, _TYPING_HELP))
 
 
 def _text(row: Row, column: str) -> str:
     text = row.extra.get(column) or row.get(column)
-    if len(text.encode("utf-16-le")) > 2 * _MOST_IN_A_CELL:
-        message = f"a workbook's cell holds at most {_MOST_IN_A_CELL:,} characters. Shorten it."
+    if len(text.encode("utf-16-le")) >= 2 * _MOST_IN_A_CELL:
+        message = f"a workbook's cell holds fewer than {_MOST_IN_A_CELL:,} characters. Shorten it."
         raise TdexamError(message, row.place(column))
     return text
 
@@ -209,7 +216,7 @@ def _add_table(
         sheet.set_row(number, min(tallest + 4, books.TALLEST_ROW))
         for column, cell in enumerate(line):
             if cell:
-                book.write(sheet, number, column, cell, _CELL)
+                book.write(sheet, number, column, unmatched(cell) if column else cell, _CELL)
     sheet.freeze_panes(1, 1)
     books.set_printing(sheet, "A4")
     sheet.set_landscape()

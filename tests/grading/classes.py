@@ -12,7 +12,7 @@ from tdexam.exam.dealing import Dealer
 from tdexam.exam.papers import Needs
 from tdexam.exam.record import IssuedBank
 from tdexam.grading.papers import Marker, Task
-from tdexam.sheets import Cell
+from tdexam.sheets import DECOY_ROW, Cell
 from tests.banks import write_bank, write_sheet
 
 
@@ -25,6 +25,16 @@ def fixed_step(old="1", reward="2", gamma="1", ahead="3", alpha="0.5", **columns
         "episode": f"A -> B; reward {reward}",
         "ask": "target(1)\ndelta(1)\nfinal(A)",
     } | columns
+
+
+def boxes(sheet):
+    """A paper's yellow cells, each by the first text in its row: "1a", or "Name"."""
+    return {
+        next(each.value for each in row if each.value): cell
+        for row in sheet.rows
+        for cell in row
+        if type(cell) is openpyxl.cell.Cell and not cell.protection.locked
+    }
 
 
 class Dealt:
@@ -72,10 +82,9 @@ class Exam:
         book = openpyxl.load_workbook(
             self.folder / "handout" / f"{self.papers[student]['file']}.xlsx"
         )
-        column = next(c.column for row in book.active.rows for c in row if c.value == "Answer")
+        for label, box in boxes(book.active).items():
+            box.value = (replies | fields).get(label)
         for row in book.active.rows:
-            if row[0].value in replies:
-                row[column - 1].value = replies[row[0].value]
             if row[1].value in fields:
                 row[2].value = fields[row[1].value]
         path = self.home / (name or f"returned/{self.papers[student]['file']}.xlsx")
@@ -102,7 +111,8 @@ class Exam:
 
     def table(self, name):
         header, *rows = list(openpyxl.load_workbook(self.gradebook)[name].values)[2:]
-        return [dict(zip(header, row, strict=True)) for row in rows]
+        header = list(filter(None, header))
+        return [dict(zip(header, row, strict=False)) for row in rows if DECOY_ROW not in row]
 
     def type_in(self, name, where, **cells):
         """Type in the gradebook, in the one row that has the values of `where`."""

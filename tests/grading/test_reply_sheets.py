@@ -16,7 +16,7 @@ def test_the_blank_sheet_is_filled_in_and_graded(tmp_path):
     header, *rows = book.active.rows
     for cells in rows[:2]:
         for title, cell in zip(header[3:], cells[3:], strict=True):
-            cell.value = exam.key(cells[0].value).get(title.value)
+            cell.value = exam.key(cells[0].value).get(title.value.strip())
     book.save(path)
     first, second, third = exam.grade(path).results
     assert first.score == second.score == first.out_of

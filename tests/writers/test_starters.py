@@ -35,7 +35,7 @@ def test_cells_are_text_and_a_teachers_own_columns_are_kept(tmp_path):
     path = tdexam.init(tmp_path / "bank.xlsx", bank=write_bank(tmp_path, row))
     sheet = openpyxl.load_workbook(path)["Problems"]
     found = {head.value: cell for head, cell in zip(sheet[1], sheet[2], strict=True) if cell.value}
-    assert {column: cell.value for column, cell in found.items()} == row
+    assert {column: cell.value.lstrip() for column, cell in found.items()} == row
     assert {(cell.data_type, cell.number_format) for cell in found.values()} == {("s", "@")}
     assert sheet.column_dimensions["A"].number_format == "@"
     assert sheet.freeze_panes == "B2"

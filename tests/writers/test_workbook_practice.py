@@ -12,12 +12,9 @@ from tdexam.paper import Part
 from tdexam.templates import Templates
 from tdexam.writers import Output, workbooks
 from tests.banks import KINDS, ONE_STEP, every_kind, papers
-from tests.office import SETTINGS, Office
+from tests.office import Office
 
 NEEDS = Needs(figures=2, slips="every")
-GERMAN = """<item oor:path="/org.openoffice.Setup/L10N">
-<prop oor:name="ooSetupSystemLocale" oor:op="fuse"><value>de-DE</value></prop></item>
-</oor:items>"""
 RIGHT, WRONG, UNREADABLE, SILENT = "✓", "✗", "T", ""
 
 
@@ -38,7 +35,10 @@ REPLIES = [
     (number("0.53"), WRONG, ["0.52949", "0.5305001", "53", "-0.53"]),
     (number("0.53"), UNREADABLE, ["about half", "1-2", "0.5.3", "1/2/3", "1/0", "0.5 3", "-", "*"]),
     (number("-1.25", 2), RIGHT, ["−1.25", "- 1,25", "-5/4", "-1.245", "-1.255"]),
-    (number("5.5"), UNREADABLE, ["1 1/2"]),
+    (number("5.5"), WRONG, ["1 1/2"]),
+    (number("1.5"), RIGHT, ["1 1/2", "1 ½", "1½"]),
+    (number("-1.75"), RIGHT, ["-1 3/4", "−1¾"]),
+    (number("-0.25"), RIGHT, ["-¼"]),
     (number("12345.678"), RIGHT, ["12345.6785", "12345,6775"]),
     (number("1/3"), RIGHT, ["1/3", "0.333"]),
     (number("1/3"), WRONG, ["0.334"]),
@@ -51,6 +51,7 @@ REPLIES = [
     (METHOD._replace(answer=frozenset(["Q-learning"])), RIGHT, ["q learning", "Q-Learning"]),
     (words("word", ["-1"], ["-1", "1"]), WRONG, ["1"]),
     (words("choice", "BD", "wxyz"), RIGHT, ["b", "D", "(b)"]),
+    (words("choice", "C", "wxyz"), RIGHT, ["©"]),
     (words("choice", "BD", "wxyz"), WRONG, ["A", "A, B"]),
     (words("choice", "BD", "wxyz"), SILENT, [None]),
 ]
@@ -80,9 +81,7 @@ def typed_in(office, path, replies):
 def test_replies_are_marked_alike_in_any_locale(tmp_path, office, german):
     if german:
         office = Office(office.program, tmp_path / "profile")
-        settings = office.profile / "user/registrymodifications.xcu"
-        settings.parent.mkdir(parents=True)
-        settings.write_text(SETTINGS.replace("</oor:items>", GERMAN), encoding="utf-8")
+        office.set_up([("Setup/L10N", "ooSetupSystemLocale", "de-DE")])
     cases = [(part, reply, sign) for part, sign, replies in REPLIES for reply in replies]
     (paper,) = papers(ONE_STEP)
     (question,) = paper.questions
@@ -134,7 +133,7 @@ def test_solutions_are_out_of_sight_linked_and_illustrated(tmp_path):
     path = write(tmp_path, paper)
     assert list(tmp_path.iterdir()) == [path]
     book = openpyxl.load_workbook(path, data_only=True)
-    assert book.sheetnames == ["Practice", "Solution 1", "Solution 2"]
+    assert book.sheetnames == ["Practice", "Working", "Solution 1", "Solution 2"]
     cells = [cell for row in book.active[book.active.print_area.split("!")[1]] for cell in row]
     links = [cell.hyperlink.location for cell in cells if cell.hyperlink]
     assert links == ["'Solution 1'!A1", "'Solution 2'!A1"]

@@ -16,6 +16,7 @@ from tdexam.paper import Table
 from tdexam.templates import Templates
 from tdexam.writers import Output, workbooks
 from tests.banks import KINDS, ONE_STEP, every_kind, papers
+from tests.grading.classes import boxes
 
 LABEL = re.compile(r"\d+[a-z]+")
 FIXED = ONE_STEP | {"given": "alpha = 0.1\ngamma = 0.9\nR = 2\nV(A) = 0.5\nV(B) = 3"}
@@ -71,9 +72,10 @@ def test_each_part_has_a_labelled_row_and_only_its_answer_cell_is_unlocked(kinds
     sheet = sheet_of(handout)
     labels = [cell for cell in sheet["A"] if LABEL.fullmatch(cell.value or "")]
     assert [cell.value for cell in labels] == [p.label for q in paper.questions for p in q.parts]
-    (column,) = {cell.column for cell in filled(sheet) if cell.value == "Answer"}
-    assert unlocked(sheet) == [sheet.cell(cell.row, column) for cell in labels]
-    assert {(cell.number_format, cell.value) for cell in unlocked(sheet)} == {("@", None)}
+    assert [cell.row for cell in unlocked(sheet)] == [cell.row for cell in labels]
+    # AutoComplete draws on the other text in a cell's column, typed or not.
+    columns = [cell.column for cell in unlocked(sheet)]
+    assert len(set(columns) - {cell.column for cell in filled(sheet)}) == len(labels)
     assert sheet.protection.sheet
     assert beside(sheet, "Student ID").value == "0042"
     assert beside(sheet, "Paper code").value == paper.code
@@ -82,7 +84,13 @@ def test_each_part_has_a_labelled_row_and_only_its_answer_cell_is_unlocked(kinds
 def test_a_version_has_blanks_for_the_name_and_the_id(tmp_path):
     sheet = sheet_of(write(tmp_path, *papers(ONE_STEP, versions=1))[0])
     assert beside(sheet, "Version").value == "A"
-    assert unlocked(sheet)[:2] == [beside(sheet, "Name"), beside(sheet, "Student ID")]
+    assert list(boxes(sheet))[:2] == ["Name", "Student ID"]
+
+
+def test_a_paper_has_an_unlocked_sheet_for_working_and_says_to_enable_editing(kinds):
+    questions, working = openpyxl.load_workbook(kinds[1])
+    assert (working.title, working.protection.sheet) == ("Working", False)
+    assert any("Enable Editing" in str(cell.value) for cell in filled(questions))
 
 
 def test_a_handout_is_the_same_bytes_whatever_the_answers_and_titles(tmp_path, kinds):
@@ -99,7 +107,6 @@ def test_a_handout_is_the_same_bytes_whatever_the_answers_and_titles(tmp_path, k
         tmp_path, paper._replace(questions=tuple(map(changed, paper.questions)))
     )
     assert rewritten.read_bytes() == handout.read_bytes()
-    assert len(openpyxl.load_workbook(handout).worksheets) == 1
 
 
 def test_the_same_paper_gives_the_same_bytes(tmp_path, kinds):
@@ -115,6 +122,9 @@ def test_pages_break_between_questions(tmp_path, page, size, points):
     assert len(breaks) > 3
     assert all(sheet.cell(row, 1).value.startswith("Question") for row in breaks)
     room = points - 72 * (sheet.page_margins.top + sheet.page_margins.bottom)
+    # The sheet is 680 pixels wide and one more for each box, and is shrunk to fit the page.
+    across = {"A4": 595, "Letter": 612}[page] - 144 * sheet.page_margins.left
+    room *= max(1, (680 + len(unlocked(sheet))) * 3 / 4 / across)
     for top, after in pairwise([1, *breaks, sheet.max_row + 1]):
         assert sum(sheet.row_dimensions[row].height or 20 for row in range(top, after)) <= room
     assert sheet.page_setup.paperSize == size
@@ -128,7 +138,7 @@ def test_users_text_stays_text(tmp_path, text):
     paper = with_story(prose(text), Table((prose(text),), ((prose(text),),)))
     handout, solved, key = write(tmp_path, paper._replace(name=text, student=text, title=text))
     for path, count in ((handout, 6), (solved, 5), (key, 2)):
-        found = [cell for cell in filled(sheet_of(path)) if cell.value == text]
+        found = [cell for cell in filled(sheet_of(path)) if str(cell.value).strip() == text]
         assert [cell.data_type for cell in found] == ["s"] * count
     sheet = sheet_of(handout)
     assert text not in [cell.value for cell in sheet["A"]]

@@ -1,6 +1,7 @@
 """The sheets that the teacher types in: Review, Replies and Files."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from xlsxwriter.utility import xl_rowcol_to_cell
@@ -17,7 +18,8 @@ from tdexam.writers.gradebook.tables import (
     Content,
     add_table,
 )
-from tdexam.writers.workbooks.book import EDITABLE, GREEN, RED, TYPED, Book, Worksheet
+from tdexam.writers.workbooks.book import GREEN, RED, Book, Worksheet
+from tdexam.writers.workbooks.entry import NUMERIC, TYPED, add_decoys, show_decimals, unmatched
 
 AMBER = "#9A5B00"
 VERDICTS = {
@@ -42,8 +44,8 @@ _STUDENT, _NAME = Column(IDENTITY["student"], 110, LEFT), Column("Name", 170, LE
 _PART, _RIGHT = Column(IDENTITY["part"], 50), Column("Right answer", 100)
 _OUT_OF = Column("Out of", 55)
 _TYPED_IN = [
-    Column(DECISIONS["override"], 80, EDITABLE.but(text_wrap=False)),
-    Column(DECISIONS["reading"], 90, TYPED.but(text_wrap=False)),
+    Column(DECISIONS["override"], 80, NUMERIC),
+    Column(DECISIONS["reading"], 90, NUMERIC),
     Column(DECISIONS["comment"], 200, TYPED.but(text_wrap=False, align="left")),
 ]
 _REVIEW = [
@@ -72,6 +74,10 @@ _HOW = (
 _HOW_FILES = "Under Use, type yes beside the file to mark, or no beside one to set aside. " + _AGAIN
 # A longer sheet could not be read back, and the teacher may add a few rows.
 _ROWS = limits.SHEET_ROWS - 500
+# A number that a cell gives back in the same digits.
+_PLAIN_NUMBER = re.compile(r"(?!-0$)-?(?:0|[1-9][0-9]{0,6})(?:\.[0-9]{0,7}[1-9])?")
+_NUMBER_OR_LETTER = re.compile("−?[0-9.]*|[A-H]")
+_MOST_WORDS = 30
 
 AddSheet = Callable[[Book], None]
 
@@ -102,7 +108,8 @@ def file_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
 
 def _decided(line: Line) -> tuple[Content, ...]:
     override, reading, comment = line.decision
-    return line.mark.out_of, float(override) if override else None, reading, comment
+    meant = float(reading) if _PLAIN_NUMBER.fullmatch(reading) else unmatched(reading)
+    return line.mark.out_of, float(override) if override else None, meant, comment
 
 
 def _review_row(concern: Concern) -> tuple[Content, ...]:
@@ -127,10 +134,25 @@ def _split(
         some = rows[start : start + _ROWS]
         sheet = add_table(book, title, note, columns, some, page, REVISION.format(revision))
         if some:
-            _guide(book, sheet, [column.title for column in columns], FIRST_ROW + len(some) - 1)
+            titles = [column.title for column in columns]
+            _guide(book, sheet, titles, FIRST_ROW + len(some) - 1)
+            if DECISIONS["reading"] in titles:
+                words = _words(str(row[titles.index(_RIGHT.title)]) for row in some)
+                add_decoys(
+                    sheet,
+                    FIRST_ROW + len(some),
+                    len(titles),
+                    {titles.index(DECISIONS["reading"]): words},
+                )
 
     for count, start in enumerate(range(0, max(len(rows), 1), _ROWS), 1):
         yield partial(add, f"{name} {count}" if start else name, start)
+
+
+def _words(answers: Iterable[str]) -> list[str]:
+    """The words of the right answers, which a teacher may type under Read as."""
+    worded = (each for each in set(answers) if not _NUMBER_OR_LETTER.fullmatch(each))
+    return sorted({word for each in worded for word in each.split(", ")})[:_MOST_WORDS]
 
 
 def _guide(book: Book, sheet: Worksheet, titles: Sequence[str], last: int) -> None:
@@ -144,6 +166,7 @@ def _guide(book: Book, sheet: Worksheet, titles: Sequence[str], last: int) -> No
             *cells(DECISIONS["use"]), {"validate": "list", "source": ["yes", "no"]}
         )
         return
+    show_decimals(book, sheet, [cells(DECISIONS["override"]), cells(DECISIONS["reading"])])
     most = xl_rowcol_to_cell(FIRST_ROW, titles.index(_OUT_OF.title))
     rule = {"validate": "decimal", "criteria": "between", "minimum": 0, "maximum": f"={most}"}
     message = "Type a mark from 0 to the number under Out of."

@@ -61,8 +61,6 @@ NOTE = TEXT.but(font_size=10, font_color=GREY)
 BOXED = TEXT.but(align="center", border=1, border_color=RULE)
 HEADER = BOXED.but(bold=True, font_color=INK, bg_color=PALE)
 EDITABLE = BOXED.but(locked=False, bg_color=CREAM, border_color=GREY)
-# The Text format stops a spreadsheet from turning 1/2 into a date.
-TYPED = EDITABLE.but(num_format="@")
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from io import BytesIO
-from itertools import accumulate
+from itertools import accumulate, cycle, groupby, product
 from math import ceil
 from typing import NamedTuple
 
@@ -14,10 +14,12 @@ from tdexam.notation.text import END, Span, Text, plain
 from tdexam.paper import Block, Figure, Table
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Book, Style
+from tdexam.writers.workbooks.entry import NUMERIC, Area, show_decimals, unmatched
 
 # Widths are in pixels, and heights in points.
 _LABEL, _BODY, _ANSWER, _MARKS = 40, 480, 116, 44
 _FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
+_MOST_BOXES = 200
 _LINE, _GAP, _SQUARE = 20, 6, 30
 # Inside the margins, in points, with a little to spare.
 _PRINTED = {"a4": (516, 730), "letter": (533, 680)}
@@ -55,26 +57,40 @@ class Page:
     """Column A holds labels. Then come the `body` columns, `answer`, `marks` and any `margin`.
 
     The body has as many columns as the widest table needs, and text is merged across them.
+    With `boxes` to type in, `answer` is the first of several columns that look like one: all but
+    the last are a pixel wide.
     """
 
-    def __init__(self, book: Book, name: str, blocks: Iterable[Block], margin: int = 0) -> None:
+    def __init__(
+        self, book: Book, name: str, blocks: Iterable[Block], margin: int = 0, boxes: int = 0
+    ) -> None:
         tables = [block for block in blocks if isinstance(block, Table)]
         widest = max((len(table.header) for table in tables), default=0)
         self.body = min(max(_FEWEST_COLUMNS, widest), _MOST_COLUMNS)
-        self.answer, self.marks = self.body + 1, self.body + 2
+        thin = min(boxes, _MOST_BOXES)
+        self.answer, self.marks = self.body + 1, self.body + 2 + thin
+        # Leftwards, so that Enter moves from one box into the next.
+        self._box_columns = cycle(range(self.marks - 1, self.answer, -1))
+        self._numeric: list[Area] = []
+        self._has_boxes = bool(boxes)
         self.book, self.sheet = book, book.add_sheet(name)
         self._column = max(_NARROWEST, _BODY // self.body, *map(_square_width, tables))
-        widths = [_LABEL, *[self._column] * self.body, _ANSWER, _MARKS, *[margin] * bool(margin)]
+        widths = [_LABEL, *[self._column] * self.body, *[1] * thin, _ANSWER, _MARKS]
+        widths += [margin] * bool(margin)
         self._edges = [0, *accumulate(widths)]
         self.last = len(widths) - 1
         self._heights: list[float] = []
         self._kept: list[tuple[int, int]] = []
         self._formulas: dict[tuple[int, int], tuple[Formula, Style]] = {}
         self._hidden = 0
-        for column, pixels in enumerate(widths):
-            self.sheet.set_column_pixels(column, column, pixels)
+        column = 0
+        for pixels, alike in groupby(widths):
+            first, column = column, column + len(list(alike))
+            self.sheet.set_column_pixels(first, column - 1, pixels)
         self.sheet.set_default_row(_LINE)
         self.sheet.hide_gridlines(2)
+        if boxes:
+            self.sheet.hide_row_col_headers()  # Those of the thin columns make a black bar.
 
     @property
     def row(self) -> int:
@@ -84,6 +100,10 @@ class Page:
     def span(self, pixels: int) -> int:
         """How many body columns make this width."""
         return ceil(pixels / self._column)
+
+    def box(self, style: Style, last: int = 0) -> Cell:
+        """A cell to type in. It starts in a column of its own, where AutoComplete finds nothing."""
+        return next(self._box_columns), last or self.answer, "", style
 
     def fits(self, cell: Cell) -> bool:
         """Whether the cell's text takes one line."""
@@ -96,6 +116,10 @@ class Page:
         row, tall, edges = len(self._heights), least - padding, self._edges
         merged = []
         for first, last, content, style in cells:
+            if last == self.answer:
+                last = self.marks - 1
+            if style is NUMERIC:
+                self._numeric.append((row, first, row, last))
             text = content.room if type(content) is Formula else content
             string, flowing, needed = _fitted(text, edges[last + 1] - edges[first], style)
             if needed > tall:
@@ -113,14 +137,20 @@ class Page:
         for _ in range(rows):
             self.gap((tall + padding) / rows)
         for first, last, content, style in merged:
+            # merge_range() visits every cell of the range four times, which slows a paper down.
+            self.sheet.merge.append([row, first, row + rows - 1, last])
             # Only a border needs the style in every cell of the range.
-            around = self.book.format(style) if "border" in style.properties else None
-            self.sheet.merge_range(row, first, row + rows - 1, last, "", around)
+            if "border" in style.properties:
+                around = self.book.format(style)
+                for at in product(range(row, row + rows), range(first, last + 1)):
+                    self.sheet.write_blank(*at, None, around)
             self.put(row, first, content, style)
         return row
 
     def put(self, row: int, column: int, content: Content, style: Style = TEXT) -> None:
         if content and isinstance(content, str):
+            if not self._has_boxes and column and content[0].isdigit():
+                content = unmatched(content)  # A solution's inputs share its columns.
             self.sheet.write_string(row, column, content, self.book.format(style))
         elif isinstance(content, Formula):
             self._formulas[row, column] = content, style
@@ -218,6 +248,7 @@ class Page:
     def finish(self, size: str, left: str, right: str) -> None:
         """Set the sheet up for printing, with this footer."""
         self.write_formulas()
+        show_decimals(self.book, self.sheet, self._numeric)
         books.set_printing(self.sheet, size, left, right)
         across, down = _PRINTED[size.lower()]
         if self.last > self.marks:
@@ -253,8 +284,7 @@ def address(row: int, column: int) -> str:
 def _fitted(text: Text | str | float, pixels: int, style: Style) -> tuple[str, Style | None, float]:
     """The text as a string unless it needs rich runs; a style for it to flow in; and its height.
 
-    Merging is the dearest thing that XlsxWriter does. One line with no box around it needs none,
-    since it can flow over its empty neighbours.
+    One line with no box around it needs no merging, since it can flow over its empty neighbours.
     """
     if isinstance(text, float):
         return "", None, 0

@@ -11,16 +11,17 @@ from tdexam.templates import Templates
 from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions, solutions
-from tdexam.writers.workbooks.book import NOTE, TEXT, TYPED
+from tdexam.writers.workbooks.book import NOTE, TEXT
+from tdexam.writers.workbooks.entry import TYPED
 from tdexam.writers.workbooks.page import Formula, Page, address
 from tdexam.writers.workbooks.replies import reader
 from tdexam.writers.workbooks.solutions import CROSS, TICK
 
 _COMMENT = NOTE.but(hidden=True, indent=1)
-_FORECAST = TYPED.but(align="left", indent=1)
+_FORECAST = TYPED.but(align="left", font_size=10)
 _LINK = NOTE.but(font_color="#1558B0", underline=1, text_wrap=False)
 _SCORE = books.BOLD.but(font_size=14, indent=1)
-_COMMENT_PIXELS = 440
+_COMMENT_PIXELS, _FORECAST_POINTS = 440, 44
 # Excel nests 64 functions deep, and takes formulas of 8,192 characters.
 _MOST_DIAGNOSES, _LONGEST_FORMULA = 40, 7_000
 _MOST_CAUSES = 3
@@ -33,12 +34,14 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
     words = templates.words("workbooks")
     with books.open_book(path, paper.title) as book:
         stories = questions.stories(paper.questions)
-        page = Page(book, words("sheets.practice"), stories, _COMMENT_PIXELS)
+        boxes = sum(len(each.parts) + bool(each.solution.forecast) for each in paper.questions)
+        page = Page(book, words("sheets.practice"), stories, _COMMENT_PIXELS, boxes)
         page.add((1, page.marks, paper.title, books.TITLE), padding=6)
         page.sheet.freeze_panes(page.row, 0)
         if paper.name:
             page.add((1, page.marks, paper.name, books.BOLD))
         page.paragraph(words.text("instructions.practice"), NOTE)
+        questions.add_working_sheet(book, templates)
         stock = {key: page.hide(words(f"comments.{key}")) for key in _STOCK}
         for question in paper.questions:
             first = questions.add_heading(page, question, templates)
@@ -69,11 +72,14 @@ def _add_question(
     questions.add_story(page, question)
     forecast = question.solution.forecast
     if forecast:
-        page.paragraph((solutions.lead(templates, "forecast"), *forecast[0]), books.BOLD)
+        asked = (solutions.lead(templates, "forecast"), *forecast[0])
         expected = templates.words("workbooks")("comments.forecast", answer=forecast[1])
-        room = Formula("", "", expected)
+        box, room = page.box(_FORECAST, page.marks), Formula("", "", expected)
         row = page.add(
-            (1, page.answer, "", _FORECAST), (page.last, page.last, room, _COMMENT), least=24
+            (1, page.body, asked, books.BOLD),
+            box,
+            (page.last, page.last, room, _COMMENT),
+            least=_FORECAST_POINTS,
         )
     questions.add_captions(page, templates)
     tried = [_add_part(page, question, i, templates, stock) for i in range(len(question.parts))]
@@ -82,7 +88,7 @@ def _add_question(
         after = (
             f"IF(MIN({','.join(tried)})={_BLANK},{stock['forecast_made']},{page.hide(expected)})"
         )
-        text = f"IF(LEN(TRIM({address(row, 1)}))=0,{stock['forecast_first']},{after})"
+        text = f"IF(LEN(TRIM({address(row, box[0])}))=0,{stock['forecast_first']},{after})"
         nudge = templates.words("workbooks")("comments.forecast_first")
         page.put(row, page.last, Formula(text, nudge), _COMMENT)
 
@@ -92,7 +98,8 @@ def _add_part(
 ) -> str:
     """Returns the address of the verdict, a number from `_BLANK` on."""
     part, words = question.parts[index], templates.words("workbooks")
-    reply = reader(page, address(page.row, page.answer), part, words("and"))
+    box = questions.box_for(page, part)
+    reply = reader(page, address(page.row, box[0]), part, words("and"))
     tests = [
         (reply.blank, _BLANK),
         (reply.unreadable, _UNREADABLE),
@@ -110,7 +117,7 @@ def _add_part(
     said = ['""', stock["right"], stock["unreadable"], stock["wrong"], *map(page.hide, diagnoses)]
     room = max([words("comments.unreadable"), words("comments.wrong"), *diagnoses], key=len)
     comment = Formula(f"CHOOSE({verdict}+1,{','.join(said)})", "", room)
-    row = questions.add_part(page, part, (page.last, page.last, comment, _COMMENT))
+    row = questions.add_part(page, part, box, (page.last, page.last, comment, _COMMENT))
     page.put(
         row, page.last + 1, Formula(f"IF({verdict}={_RIGHT},{literal(part.marks)},0)", 0), TEXT
     )

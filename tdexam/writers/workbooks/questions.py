@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from tdexam import limits
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import Span, Text
 from tdexam.paper import LETTERS, Block, Paper, Part, Question, Table
 from tdexam.templates import Templates
 from tdexam.writers import Output
-from tdexam.writers.workbooks.book import BOLD, INK, NOTE, TEXT, TITLE, TYPED, open_book
+from tdexam.writers.workbooks.book import BOLD, INK, NOTE, TEXT, TITLE, Book, Style, open_book
+from tdexam.writers.workbooks.entry import NUMERIC, TYPED, show_decimals, unmatched
 from tdexam.writers.workbooks.page import Cell, Page
 
 LABEL = BOLD.but(align="center")
@@ -19,9 +21,10 @@ _BAND_MARKS = _BAND.but(align="right")
 _CAPTION = NOTE.but(align="center")
 _HINT = NOTE.but(align="right", indent=1)
 _FIELD = _HINT.but(text_wrap=False)
-_BLANK = TYPED.but(align="left", indent=1)
+_BLANK = TYPED.but(align="left", indent=1, text_wrap=False, shrink=True)
 _OPTION = BOLD.but(align="right", indent=1)
-_HINT_PIXELS = 120
+_WORKING = Style({"num_format": NUMERIC.properties["num_format"]})
+_HINT_PIXELS, _WORKING_PIXELS, _WORKING_COLUMNS = 120, 120, 26
 _NEW_LINE = (Span("\n"),)
 
 
@@ -29,19 +32,31 @@ def write_questions(path: Path, paper: Paper, output: Output) -> None:
     templates = output.templates
     words = templates.words("workbooks")
     with open_book(path, paper.title) as book:
-        page = Page(book, words("sheets.questions"), stories(paper.questions))
+        boxes = (not paper.name) + paper.version + sum(len(each.parts) for each in paper.questions)
+        page = Page(book, words("sheets.questions"), stories(paper.questions), boxes=boxes)
         page.add((1, page.marks, paper.title, TITLE), padding=6)
         add_identity(page, paper, templates, blanks=True)
         page.gap()
         page.paragraph(words.text("instructions.questions"), NOTE)
+        page.paragraph(words.text("instructions.editing", sheet=words("sheets.working")), NOTE)
         for question in paper.questions:
             first = add_heading(page, question, templates)
             add_story(page, question)
             add_captions(page, templates)
             for part in question.parts:
-                add_part(page, part)
+                add_part(page, part, box_for(page, part))
             page.keep_together(first)
         finish_page(page, paper, output)
+        add_working_sheet(book, templates)
+
+
+def add_working_sheet(book: Book, templates: Templates) -> None:
+    """An unlocked sheet for the student's own sums."""
+    sheet = book.add_sheet(wording(templates, "workbooks", "sheets.working"))
+    sheet.set_column_pixels(0, _WORKING_COLUMNS - 1, _WORKING_PIXELS, book.format(_WORKING))
+    show_decimals(book, sheet, [(0, 0, limits.SHEET_ROWS, _WORKING_COLUMNS - 1)])
+    note = unmatched(wording(templates, "workbooks", "instructions.working"))
+    book.write(sheet, 0, 0, note, NOTE.but(text_wrap=False))
 
 
 @lru_cache(maxsize=1024)
@@ -79,9 +94,10 @@ def add_identity(page: Page, paper: Paper, templates: Templates, blanks: bool) -
         "total": marks_text(paper.marks, templates),
     }
     for key, value in fields.items():
-        if value or blanks:
-            field = (2, page.body, value, BOLD if value else _BLANK)
-            page.add((1, 1, labels(key), _FIELD), field)
+        if value:
+            page.add((1, 1, labels(key), _FIELD), (2, page.body, value, BOLD))
+        elif blanks:
+            page.add((1, page.body, labels(key), _FIELD), page.box(_BLANK, page.marks))
 
 
 def add_heading(page: Page, question: Question, templates: Templates, title: str = "") -> int:
@@ -117,14 +133,18 @@ def add_captions(page: Page, templates: Templates) -> None:
     page.keep_together(row, 2)
 
 
-def add_part(page: Page, part: Part, *beside: Cell) -> int:
+def box_for(page: Page, part: Part) -> Cell:
+    return page.box(NUMERIC if part.kind == "number" else TYPED)
+
+
+def add_part(page: Page, part: Part, box: Cell, *beside: Cell) -> int:
     """The row that a student types in, whose number is returned, and any options under it."""
     last = page.body - page.span(_HINT_PIXELS)
     row = page.add(
         (0, 0, part.label, LABEL),
         (1, last, part.prompt, TEXT),
         (last + 1, page.body, part.hint, _HINT),
-        (page.answer, page.answer, "", TYPED),
+        box,
         (page.marks, page.marks, float(part.marks), _CAPTION),
         *beside,
         padding=2,

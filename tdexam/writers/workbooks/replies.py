@@ -11,10 +11,14 @@ from tdexam.writers.workbooks.page import Formula, Page
 
 _SPACES = dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
 _SIGNS = _SPACES | {"=": " ", "−": "-", "–": "-", ",": "."}
+# What AutoCorrect makes of three fractions.
+_SIGNS |= {"½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
 # A space between digits stays, or 1 1/2 would be read as 11/2.
 _STRAY_SPACES = {"- ": "-", "+ ": "+", " /": "/", "/ ": "/", " .": ".", ". ": "."}
 # What may be left of a decimal or a fraction without its digits and its leading sign.
-_SHAPES = "||.|/|./|/.|./.|/-|./-|/-.|./-.|"
+_SHAPES = "||.|/|./|/.|./.|/-|./-|/-.|./-.| /|"
+# A keyboard has no λ, and AutoCorrect makes signs of (c) and (e).
+_SPELT = {"λ": "lambda", "©": " c ", "€": " e "}
 _BETWEEN_WORDS = ",;/&().-–"
 # The digits of a float that arithmetic leaves trustworthy.
 _SURE_DIGITS = 14
@@ -53,8 +57,11 @@ def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
 
     # Only text of the right shape reaches VALUE, which would read 1-2 as a date.
     slash = f'FIND("/",{text}&"/")'
-    top, bottom = value(f"LEFT({text},{slash}-1)"), value(f"MID({text},{slash}+1,999)")
-    fraction = f"{top}/IF({slash}>LEN({text}),1,{bottom})"
+    space = page.hide(Formula(f'IFERROR(FIND(" ",{text}),0)', 0))
+    top = value(f"MID({text},{space}+1,{slash}-{space}-1)")
+    bottom = f"IF({slash}>LEN({text}),1,{value(f'MID({text},{slash}+1,999)')})"
+    mixed = f'VALUE(LEFT({text},{space}-1))+IF(LEFT({text},1)="-",-1,1)*{top}/{bottom}'
+    fraction = f"IF({space}=0,{top}/{bottom},{mixed})"
     read = f'IF(AND(LEN({text})>0,ISNUMBER(FIND("|"&{shape}&"|","{_SHAPES}"))),{fraction},"")'
     number = page.hide(Formula(f'IF(ISNUMBER({cell}),{cell},IFERROR({read},""))', ""))
 
@@ -68,7 +75,7 @@ def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
 
 
 def _word_reader(page: Page, cell: str, part: Part, conjunction: str) -> Reader:
-    changes = [*_SPACES.items(), *((mark, " ") for mark in _BETWEEN_WORDS)]
+    changes = [*_SPACES.items(), *_SPELT.items(), *((mark, " ") for mark in _BETWEEN_WORDS)]
     changes.append((f" {conjunction.lower()} ", " "))
     words = {plain(option) for option in part.options if part.kind != "choice"}
     assert isinstance(part.answer, frozenset)

@@ -13,6 +13,7 @@ from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions
 from tdexam.writers.workbooks.book import BOLD, BOXED, NOTE, TEXT, stored, with_decimals
+from tdexam.writers.workbooks.entry import NUMERIC
 from tdexam.writers.workbooks.page import Cell, Formula, Page, address
 from tdexam.writers.workbooks.questions import wording
 
@@ -113,7 +114,14 @@ def _add_inputs(page: Page, solution: Solution, templates: Templates, addresses:
         for start, (symbol, cell) in zip(starts, inputs, strict=False):
             value = stored(solution.cells[cell].value)
             cells.append((start - name, start - 1, symbol, _SYMBOL))
-            cells.append((start, start + box - 1, value, books.EDITABLE))
+            cells.append(
+                (
+                    start,
+                    start + box - 1,
+                    value,
+                    NUMERIC if isinstance(value, float) else books.EDITABLE,
+                )
+            )
             addresses[cell] = address(page.row, start)
         page.add(*cells)
     page.keep_together(first)
