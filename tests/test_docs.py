@@ -12,9 +12,9 @@ from click.testing import CliRunner
 import tdexam
 from tdexam import limits
 from tdexam.cli import main
+from tdexam.core.kinds import FORMULAS
 from tdexam.core.methods import METHODS
-from tdexam.core.quantities import FORMS
-from tdexam.core.steps import FORMULAS
+from tdexam.core.quantities import QUANTITIES
 from tdexam.notation.parser import parse
 from tests.banks import write_bank, write_sheet
 
@@ -90,7 +90,9 @@ def test_every_command_option_and_function_is_in_the_manual():
 
 def test_the_bank_language_has_every_method_quantity_and_formula():
     page = TEXTS["bank-language.md"]
-    assert [name for name in (*METHODS, *FORMS) if f"`{name.lower()}" not in page.lower()] == []
+    assert [
+        name for name in (*METHODS, *QUANTITIES) if f"`{name.lower()}" not in page.lower()
+    ] == []
     listed = dict(re.findall(r"(?m)^\| `(\w+)` \| `(.+?)` \|", page.split("| Kind of step")[1]))
     assert {kind: parse(text).key for kind, text in listed.items()} == {
         k: f.key for k, f in FORMULAS.items()

@@ -195,10 +195,10 @@ def init(path: Location, *, bank: Banks = None, plan: bool = False) -> Path:
 def _choices() -> dict[str, list[str]]:
     """The drop-down lists of a bank's columns."""
     from tdexam.bank.model import DIFFICULTIES
+    from tdexam.core.kinds import KINDS
     from tdexam.core.methods import METHODS
-    from tdexam.core.steps import FORMULAS, OTHER_KINDS
 
-    return {"method": [*METHODS], "difficulty": [*DIFFICULTIES], "step": [*FORMULAS, *OTHER_KINDS]}
+    return {"method": [*METHODS], "difficulty": [*DIFFICULTIES], "step": list(KINDS)}
 
 
 def write_templates(folder: Location) -> list[Path]:

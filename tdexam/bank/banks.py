@@ -11,7 +11,7 @@ from tdexam.bank.asks import read_conditions
 from tdexam.bank.mistakes import read_mistake
 from tdexam.bank.model import Cell, Problem, Why
 from tdexam.bank.problems import Shared, read_problem
-from tdexam.core.steps import FORMULAS, OTHER_KINDS
+from tdexam.core.kinds import KINDS
 from tdexam.data import bundled
 from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
 from tdexam.notation.parser import parse
@@ -154,7 +154,7 @@ def _as_problem(card: Row) -> Row:
 
 
 def _whys(rows: Sequence[Row], faults: Faults) -> dict[str, list[Why]]:
-    kinds = [*FORMULAS, *OTHER_KINDS]
+    kinds = list(KINDS)
     whys: dict[str, list[Why]] = {}
     for row in rows:
         kind, when = row.get("step").lower(), None

@@ -8,8 +8,8 @@ from itertools import product
 from tdexam import limits
 from tdexam.bank import statements
 from tdexam.bank.model import Draw, GivenLine, Statement
-from tdexam.core.givens import RATES, rate_check
-from tdexam.core.scenario import END, TABLES, Given, Move
+from tdexam.core.givens import RATES, rate_bound
+from tdexam.core.scenario import END, TABLES, Given, Move, axes_of
 from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Op, Ref, as_text, evaluate, refs
 from tdexam.notation.parser import parse
@@ -63,7 +63,7 @@ def _how(ref: Ref, source: str, place: Place) -> Expr | Draw | Statement:
     if ref.key in RATES:
         ends = how.options or (how.low, how.high) if isinstance(how, Draw) else (how,)
         for end in ends:
-            check = rate_check(ref.key, end, place)
+            check = rate_bound(ref.key, end, place)
             if isinstance(end, Const) and not evaluate(check.holds, {}):
                 raise TdexamError(check.message.format(as_text(end.constant)))
     return how
@@ -78,8 +78,8 @@ class _Domain:
         states = [name for move in moves for name in (move.state, move.to)]
         actions = [a for move in moves for a in (move.action, move.next_action) if a]
         named = {"state": states, "action": actions, "index": list[str]()}
-        for ref in (line.ref for line in lines if TABLES.get(line.ref.name) == len(line.ref.args)):
-            for kind, name in zip(axes_of(ref.name), ref.names, strict=True):
+        for ref in (line.ref for line in lines if axes_of(line.ref)):
+            for kind, name in zip(axes_of(ref), ref.names, strict=True):
                 named[kind].append(name)
         unnamed = {"*", END, *exits}
         states = [s for s in [m.state for m in moves] + states if s not in unnamed]
@@ -91,7 +91,7 @@ class _Domain:
     def covered(self, ref: Ref) -> list[Ref]:
         if ref.name not in TABLES:
             raise TdexamError(f"* stands for the entries of a table. {suggest(ref.name, TABLES)}")
-        axes = [self._names[kind] for kind in axes_of(ref.name)]
+        axes = [self._names[kind] for kind in TABLES[ref.name].axes]
         names = ref.names * len(axes) if ref.args == ("*",) else ref.names
         axes = [axis if name == "*" else [name] for axis, name in zip(axes, names, strict=True)]
         if len(axes[0]) * len(axes[-1] if axes[1:] else "*") > limits.GIVENS:
@@ -157,9 +157,3 @@ def draw_order(found: Givens, also: Iterable[Expr], faults: Faults) -> dict[str,
         for key, given in found.givens.items()
         if key in found.draws or key in early
     }
-
-
-def axes_of(table: str) -> tuple[str, ...]:
-    """Say what each name in a table's entry is."""
-    axes = {"V": ("state",), "weight": ("index",), "feature": ("state", "index")}
-    return axes.get(table, ("state", "action"))

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from tdexam.bank import statements
 from tdexam.bank.model import Mistake
 from tdexam.bank.statements import Names
+from tdexam.core.kinds import VARIABLES
 from tdexam.core.methods import method_name
 from tdexam.core.scenario import NUMBER_SETTINGS, SETTINGS, Change, Given
-from tdexam.core.steps import VARIABLES
 from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Expr, refs
 from tdexam.notation.parser import parse, split

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tdexam.core.notes import Notes
-from tdexam.core.scenario import Change, Given, Move
+from tdexam.core.memo import Memo, cached_in
+from tdexam.core.scenario import Change, Given, Move, Situation
 from tdexam.core.worlds import World
 from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, Values, evaluate
@@ -189,7 +189,9 @@ class Problem:
     oversights: tuple[Oversight, ...]
     # On a multiple-choice paper, so that no part's options give another's answer away.
     last_part_only: bool = False
-    notes: Notes = field(default_factory=Notes, init=False, repr=False)
+    # The situations of the episodes that were drawn last, with their plans.
+    situations: dict[tuple[Move, ...], Situation] = field(default_factory=dict, init=False)
+    memo: Memo = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def drawn(self) -> dict[str, Draw]:
@@ -203,3 +205,7 @@ class Problem:
     @cached_property
     def plants_error(self) -> bool:
         return any(ask.expr.key == FIRST_ERROR for ask in self.asks)
+
+
+# For a function whose first argument is a Problem.
+per_problem = cached_in(lambda problem: problem.memo)

@@ -22,7 +22,7 @@ from tdexam.bank.model import (
     Why,
 )
 from tdexam.bank.statements import Names
-from tdexam.bank.worlds import all_moves, read_world
+from tdexam.bank.worlds import read_world
 from tdexam.core.methods import METHODS, method_name
 from tdexam.core.scenario import Change, Given, Move
 from tdexam.core.worlds import World
@@ -47,7 +47,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     lines = givens.read_lines(row, faults)
     method = _method(row, lines, faults)
     moves, world, walker = _moves(row, lines, faults)
-    everywhere = all_moves(world) if world else moves
+    everywhere = world.moves if world else moves
     if world and world.terminal:
         lines.append(GivenLine(Ref("terminal"), Const(world.terminal), row.place("world")))
     found = givens.expand(lines, everywhere, world.terminal if world else (), faults)
@@ -150,7 +150,7 @@ def _method(row: Row, lines: list[GivenLine], faults: Faults) -> str:
             lines.insert(0, GivenLine(Ref("method"), None, place))
             method = method_name(statements.statement(row.get("method")))
             lines[0] = GivenLine(Ref("method"), Const(method), place)
-        if "N" in keys and "n" not in keys and method.startswith("n-step"):
+        if "N" in keys and "n" not in keys and method and METHODS[method].has_n:
             lines.append(GivenLine(Ref("n"), Ref("N"), place))
     has_method = bool(row.get("method")) or "method" in keys
     if has_method and not (row.get("episode") or row.get("world")):
@@ -198,7 +198,7 @@ def _moves(
         faults.add(
             "a model's reward is one number. Draw it in given, and name it here.", draw.place
         )
-    return all_moves(world), world, None
+    return world.moves, world, None
 
 
 def _check_path(moves: Sequence[Move], world: World, faults: Faults) -> None:

@@ -7,11 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise, permutations
 
-from tdexam.bank.givens import axes_of
 from tdexam.bank.model import Oversight, Problem
-from tdexam.bank.worlds import all_moves
 from tdexam.core.quantities import CHANGES
-from tdexam.core.scenario import END, TABLES
+from tdexam.core.scenario import END, axes_of
 from tdexam.errors import Place, near_miss, suggest
 from tdexam.notation.expressions import ZERO, Const, Expr, Op, Ref, words_of
 from tdexam.notation.numbers import Fraction
@@ -81,9 +79,9 @@ class _Names:
 
     def __init__(self, problem: Problem) -> None:
         lines, world = problem.given_lines, problem.world
-        moves = problem.moves + (all_moves(world) if world else ())
+        moves = problem.moves + (world.moves if world else ())
         self._problem, self._moves, self._world = problem, moves, world
-        self._entries = [line for line in lines if TABLES.get(line.ref.name) == len(line.ref.args)]
+        self._entries = [line for line in lines if axes_of(line.ref)]
         self._has_default = any("*" in line.ref.args for line in lines)
         self._moving: dict[str, dict[str, Place | None]] = {"state": {}, "action": {}, "index": {}}
         self._counts = Counter[str]()
@@ -98,7 +96,7 @@ class _Names:
         # For each name, the entries that it is in, with a gap in its place.
         self._listed: dict[str, dict[str, dict[object, Place]]] = {k: {} for k in self._moving}
         for ref, _, place in self._entries:
-            for at, (kind, name) in enumerate(zip(axes_of(ref.name), ref.names, strict=True)):
+            for at, (kind, name) in enumerate(zip(axes_of(ref), ref.names, strict=True)):
                 if name not in ("*", END):
                     around = (ref.name, ref.names[:at], ref.names[at + 1 :])
                     self._listed[kind].setdefault(name, {})[around] = place
@@ -158,7 +156,7 @@ class _Names:
                 message = f"{ref.key} has its state last. Write {ref.name}({last}, {first})."
                 yield Oversight(message, place)
                 continue
-            for kind, name in zip(axes_of(ref.name), ref.names, strict=True):
+            for kind, name in zip(axes_of(ref), ref.names, strict=True):
                 if kind in known and name != "*" and name not in known[kind]:
                     remedy = suggest(name, self._moving[kind])
                     yield Oversight(f'the grid has no {kind} "{name}". {remedy}', place)

@@ -7,8 +7,8 @@ from functools import lru_cache
 from tdexam import limits
 from tdexam.bank.model import Draw, Oversight
 from tdexam.core.methods import method_name
-from tdexam.core.quantities import FORMS
-from tdexam.core.scenario import TABLES, WORD_SETTINGS
+from tdexam.core.quantities import QUANTITIES, is_quantity
+from tdexam.core.scenario import TABLES, WORD_SETTINGS, axes_of
 from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, evaluate, refs
 from tdexam.notation.numbers import Fraction
@@ -19,6 +19,7 @@ from tdexam.sheets import as_typed, restore_brackets
 NAME = r'([^\W\d]\w*\s*(?:\((?:"[^"]*"|[^()"])*\))?)'
 _ASSIGNMENT = re.compile(NAME + r"\s*=(?!=)\s*(.*)")
 _RANGE = re.compile(r"from\s+(.+?)\s+to\s+(.+?)(?:\s+by\s+(.+))?", re.I)
+_EXAMPLES = {"state": "A", "action": "up", "index": "1"}
 _ONE_OF = re.compile(r"one\s+of\b:?\s*(.*)", re.I)
 
 
@@ -41,8 +42,8 @@ def target(source: str) -> Ref:
     ref = parse(source)
     if not isinstance(ref, Ref) or any(isinstance(arg, Ref) for arg in ref.args):
         raise TdexamError(f"{source.strip()} cannot be a name. Use one like alpha, R or V(A).")
-    if ref.name in TABLES and ref.args and ref.args != ("*",) and len(ref.args) != TABLES[ref.name]:
-        form = {"V": "A", "weight": "1", "feature": "A, 1"}.get(ref.name, "A, up")
+    if ref.name in TABLES and ref.args and ref.args != ("*",) and not axes_of(ref):
+        form = ", ".join(_EXAMPLES[axis] for axis in TABLES[ref.name].axes)
         if ref.name != "Q" or len(ref.args) != 1:  # A bandit's Q(a) has no state.
             raise TdexamError(
                 f"cannot read {ref.key}. Write {ref.name}({form}), "
@@ -70,10 +71,10 @@ def folded(expr: Expr) -> Expr:
     """An expression with no names is one number."""
     if refs(expr):
         return expr
-    return Const(modest(evaluate(expr, {})))
+    return Const(within_digits(evaluate(expr, {})))
 
 
-def modest(value: Value) -> Value:
+def within_digits(value: Value) -> Value:
     if isinstance(value, Fraction) and abs(value) >= 10**limits.GIVEN_DIGITS:
         raise TdexamError(
             f"the number has over {limits.GIVEN_DIGITS} digits before the point. Use a smaller one."
@@ -113,10 +114,6 @@ def draw(key: str, source: str, place: Place) -> Draw | None:
     return drawn
 
 
-def is_quantity(ref: Ref) -> bool:
-    return ref.name in FORMS and ref.name != "V" and (bool(ref.args) or "" in FORMS[ref.name])
-
-
 class Names:
     """The names that a row may use. States and line numbers are checked when it is solved."""
 
@@ -134,8 +131,8 @@ class Names:
                 raise TdexamError(f'unknown what-if "{ref.run}". {remedy}')
             if not self.knows(ref):
                 tables = {key.partition("(")[0] for key in self.givens if "(" in key}
-                functions = [*FORMS, *FUNCTIONS, *sorted(tables - {ref.name})]
-                plain = [*self.givens, *(name for name in FORMS if "" in FORMS[name])]
+                functions = [*QUANTITIES, *FUNCTIONS, *sorted(tables - {ref.name})]
+                plain = [*self.givens, *(name for name in QUANTITIES if is_quantity(Ref(name)))]
                 remedy = "Add it to given, above its first use, or put a word in double quotes."
                 remedy = suggest(ref.name, functions if ref.args else plain, remedy)
                 raise TdexamError(

@@ -196,10 +196,6 @@ def _numbers(pattern: str, source: str, example: str) -> tuple[int, ...]:
     return numbers
 
 
-def all_moves(world: World) -> tuple[Move, ...]:
-    return tuple(m for actions in world.model.values() for moves in actions.values() for m in moves)
-
-
 def read_world(
     row: Row, typed: Sequence[Move], is_model: bool, faults: Faults
 ) -> tuple[World, Walker] | None:

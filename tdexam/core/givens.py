@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tdexam import limits
-from tdexam.core.plan import Check, Plan
+from tdexam.core.plan import Bound, Plan
 from tdexam.core.scenario import TABLES, WORD_SETTINGS, Change, Given
 from tdexam.core.steps import Stage, Step, Symbol
 from tdexam.errors import Place, TdexamError, near_miss
@@ -26,10 +26,10 @@ def between(value: Expr, above: str = "<=") -> Expr:
     return apply("and", [apply(above, [ZERO, value]), apply("<=", [value, ONE])])
 
 
-def rate_check(name: str, value: Expr, place: Place | None) -> Check:
+def rate_bound(name: str, value: Expr, place: Place | None) -> Bound:
     above, bounds = RATES[name]
     message = f"{name} is {{}}, but must be {bounds}. Change its value or its range."
-    return Check(value, between(value, above), message, place)
+    return Bound(value, between(value, above), message, place)
 
 
 class Givens:
@@ -38,7 +38,7 @@ class Givens:
     def __init__(
         self, plan: Plan, run: str, resolve: Callable[[Ref], Expr], main: "Givens | None"
     ) -> None:
-        self._plan, self._run, self._resolve, self._main = plan, run, resolve, main
+        self._plan, self._run, self.resolve, self._main = plan, run, resolve, main
         self._own = plan.situation.what_ifs[run].givens if run else {}
         self._steps: dict[str, Step] = {}
         self._changing: set[tuple[str, Change | None]] = set()
@@ -57,6 +57,10 @@ class Givens:
     def __getitem__(self, key: str) -> Step:
         return self._steps.get(key) or self._make(key)
 
+    def names(self, ref: Ref) -> tuple[str, ...]:
+        """List a quantity's arguments, with `state(2)` and `action(2)` looked up."""
+        return tuple(a if isinstance(a, str) else self.resolve(a).value({}) for a in ref.args)
+
     def _make(self, key: str) -> Step:
         layers: list[tuple[Change | None, Given | None]] = [
             *((change, change.givens.get(key)) for change in self._plan.changes),
@@ -64,7 +68,7 @@ class Givens:
         ]
         if key in self._own and self._main:
             # In `n = n + 1` the right side is the main run's.
-            step = self._step(self._own[key], self._main._resolve)
+            step = self._step(self._own[key], self._main.resolve)
         else:
             # In a mistake's `n = n + 1` the right side is the next layer's.
             free = [(c, g) for c, g in layers if g and (key, c) not in self._changing]
@@ -75,12 +79,12 @@ class Givens:
             change, given = free[0]
             self._changing.add((key, change))
             try:
-                step = self._step(given, self._resolve)
+                step = self._step(given, self.resolve)
             finally:
                 self._changing.remove((key, change))
         self._steps[key] = step
         if key in RATES:
-            self._plan.checks.append(rate_check(key, step, step.place))
+            self._plan.require(rate_bound(key, step, step.place))
         return step
 
     def _step(self, given: Given, resolve: Callable[[Ref], Expr]) -> Step:
@@ -110,7 +114,7 @@ class Givens:
         if name not in self and default is not None:
             return self.defaults.setdefault(name, default)
         step = self.shaping[name] = self[name]
-        value = step.formula.constant if type(step.formula) is Const else self._plan.peek(step)
+        value = step.formula.constant if type(step.formula) is Const else self._plan.decide(step)
         if name in WORD_SETTINGS and value not in WORD_SETTINGS[name]:
             choices = " or ".join(WORD_SETTINGS[name])
             raise TdexamError(f"{name} cannot be {as_text(value)}. Use {choices}.", step.place)

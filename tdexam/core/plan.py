@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tdexam import limits
+from tdexam.core.memo import Memo
 from tdexam.core.scenario import Change, Situation
 from tdexam.core.steps import Stage, Step, Symbol, needed_for, work_out
 from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import Expr, Ref, Value, evaluate
 
 
-class Check(NamedTuple):
+class Bound(NamedTuple):
     """A value that must lie within bounds; `message` has `{}` for the value found."""
 
     value: Expr
@@ -39,16 +40,27 @@ class Plan:
     ) -> None:
         self.situation, self.changes = situation, changes
         self.steps: dict[Any, Step] = {}
-        self.checks: list[Check] = []
+        self.bounds: dict[Any, Bound] = {}
         # How often each kind's formula was used.
         self.kinds: dict[str, int] = {}
-        # The drawn values that shaped the plan, such as n. It fits any variant that has them too.
-        self.shaped_by: dict[str, Value] = {}
-        self._numbers = numbers
-        self._peeked: dict[Any, Any] = dict(numbers)
+        # The values that shaped the plan, such as n. It fits any variant that has them too.
+        self.shaped_by: dict[Expr, tuple[list[Step], Value]] = {}
+        self.memo: Memo = {}
+        self._first_values: dict[Any, Any] = dict(numbers)
 
     def fits(self, numbers: Mapping[str, Value]) -> bool:
-        return all(numbers[key] == value for key, value in self.shaped_by.items())
+        values: dict[Any, Any] = dict(numbers)
+        for expr, (steps, value) in self.shaped_by.items():
+            try:
+                work_out(steps, values)
+                if evaluate(expr, values) != value:
+                    return False
+            except TdexamError:
+                return False
+        return True
+
+    def require(self, bound: Bound) -> None:
+        self.bounds.setdefault(bound.holds.key, bound)
 
     def add(self, kind: str, symbol: Symbol, formula: Expr, stage: Stage, tag: Any = None) -> Step:
         identity = (kind, symbol, formula.key, tag)
@@ -58,11 +70,11 @@ class Plan:
             step = self.steps[identity] = Step(len(self.steps), kind, symbol, formula, stage)
         return step
 
-    def peek(self, expr: Expr) -> Any:
-        """A value that decides which steps there are."""
+    def decide(self, expr: Expr) -> Any:
+        """Work out a value now, since it decides which steps there are."""
         steps = needed_for([expr])
-        for step in steps:
-            if isinstance(step.formula, Ref):
-                self.shaped_by[step.formula.key] = self._numbers[step.formula.key]
-        work_out(steps, self._peeked)
-        return evaluate(expr, self._peeked)
+        work_out(steps, self._first_values)
+        value = evaluate(expr, self._first_values)
+        if any(isinstance(step.formula, Ref) for step in steps):
+            self.shaped_by[expr] = steps, value
+        return value

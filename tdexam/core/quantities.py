@@ -1,174 +1,181 @@
 """What can be asked of a finished run: `final(A)`, `delta(2)`, `greedy(B)` and the rest."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
-from tdexam.core.methods import linear
 from tdexam.core.methods.lookahead import argmax
 from tdexam.core.methods.monte_carlo import episode_returns
 from tdexam.core.methods.multi_step import n_step_return
-from tdexam.core.steps import Stage, Symbol
-from tdexam.core.work import Episode, Line, Table, Work
+from tdexam.core.steps import Symbol
+from tdexam.core.work import Estimates, Line, Work
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import ZERO, Const, Expr, apply
+from tdexam.notation.expressions import ZERO, Const, Expr, Ref, apply
 
 CHANGES = ("rises", "falls", "stays")
-# The ways to write each quantity. k is a line, e an episode or sweep, s a state, a an action.
-FORMS = {
-    **dict.fromkeys(["reward", "next", "target", "delta", "new", "state", "action"], ("k",)),
-    **dict.fromkeys(["final", "change"], ("s", "sa")),
-    **dict.fromkeys(["mean_delta", "mean_target"], ("", "s")),
-    **dict.fromkeys(["length", "revisits"], ("",)),
-    **dict.fromkeys(["greedy", "visits", "V"], ("s",)),
-    **dict.fromkeys(["after_step", "trace"], ("ks", "ksa")),
-    "return": ("k", "kn"),
-    "after": ("es", "esa"),
-    "final_weight": ("i",),
-    "final_q2": ("sa",),
+_EXAMPLES = {"k": "1", "e": "1", "n": "2", "i": "1", "s": "A", "a": "up"}
+
+
+class Quantity(NamedTuple):
+    """`forms` has a letter for each argument: k a line, e an episode or sweep, n a number of
+    steps, s a state, a an action, i a weight's index. With no `find`, the method records it.
+    """
+
+    forms: str
+    find: Callable[..., Expr] | None = None
+    is_learned: bool = False
+
+
+def form_of(name: str, count: int) -> str | None:
+    """Say what a quantity's arguments stand for, if it can have this many."""
+    forms = QUANTITIES[name].forms.split(" ") if name in QUANTITIES else ()
+    return next((form for form in forms if len(form) == count), None)
+
+
+def find(work: Work, name: str, args: tuple[str, ...]) -> Expr:
+    """Find a quantity among a run's steps, adding any steps that only it needs."""
+    quantity, form = QUANTITIES[name], form_of(name, len(args))
+    if form is None:
+        ways = [
+            f"{name}({', '.join(map(_EXAMPLES.__getitem__, f))})" for f in quantity.forms.split(" ")
+        ]
+        raise TdexamError(f"write {' or '.join(ways).replace('()', '')} here.")
+    if quantity.is_learned and not work.method.learns:
+        raise _absent(work, name)
+    work.enter("result")
+    if quantity.find:
+        return quantity.find(work, *args)
+    key = (name, _number(work, args[0])) if form == "k" else (name, *args)
+    if found := work.quantities.get(key):
+        return found
+    if not args and any(key[0] == name for key in work.quantities):
+        raise TdexamError(f"name one of the states that lines start in, as in {name}(A).")
+    raise _absent(work, f"{name}({', '.join(args)})" if args else name)
+
+
+def _absent(work: Work, what: str) -> TdexamError:
+    if method := work.method.name:
+        return TdexamError(f"{method} has no {what} here. Ask for something that it works out.")
+    return TdexamError(f"{what} needs a method. Fill in the method and episode columns.")
+
+
+def _number(work: Work, text: str, most: int | None = None, what: str = "line") -> int:
+    most = max(len(work.all_lines), len(work.moves)) if most is None else most
+    number = most if text.lower() == "last" else int(text[:9]) if text.isdecimal() else 0
+    if not 1 <= number <= most:
+        remedy = f"Use 1 to {most}, or last." if most else "Check the method and the episode."
+        raise TdexamError(f"there is no {what} {text}. {remedy}")
+    return number
+
+
+def _line(work: Work, text: str) -> Line:
+    return work.all_lines[_number(work, text, len(work.all_lines)) - 1]
+
+
+def _value(work: Work, table: Estimates, *names: str) -> Expr:
+    """A state's value, or an action's, by the given table."""
+    if names[0] in work.terminal:
+        return ZERO
+    if len(names) == 2 and work.method.name and not work.by_action:
+        if ("Q", *names) not in work.table:
+            raise _absent(work, f"value for the action {names[1]} in {names[0]}")
+    elif len(names) == 1 and work.by_action:
+        raise TdexamError(f"{work.method.name} learns action values here. Name the action too.")
+    with work.apart("result" if table else "start"):
+        return work.read(("VQ"[len(names) - 1], *names), table)
+
+
+def _final(work: Work, *names: str) -> Expr:
+    return _value(work, work.table, *names)
+
+
+def _final_entry(table: str, work: Work, *names: str) -> Expr:
+    return work.read((table, *names))
+
+
+def _after(work: Work, episode: str, *names: str) -> Expr:
+    number = _number(work, episode, len(work.after_episode), "episode or sweep")
+    return _value(work, work.after_episode[number - 1], *names)
+
+
+def _after_step(work: Work, line: str, *names: str) -> Expr:
+    number = _number(work, line, len(work.after_line), "update on line")
+    return _value(work, work.after_line[number], *names)
+
+
+def _trace(work: Work, line: str, *names: str) -> Expr:
+    if not work.method.has_traces:
+        raise _absent(work, "traces")
+    _value(work, {}, *names)
+    return work.quantities.get(("trace", _number(work, line), *names), ZERO)
+
+
+def _return(work: Work, text: str, n: str | None = None) -> Expr:
+    line = _line(work, text)
+    steps = _number(work, n, 10**9, "number of steps") if n else 0
+    key = ("return", line.k, steps) if n else ("return", line.k)
+    if key not in work.quantities:
+        # The method had no use for it, so it bootstraps from the starting values.
+        work.enter("start" if work.method.learns else "")
+        held, work.held, recorded = work.held, {}, dict(work.quantities)
+        n_step_return(work, line, steps) if n else episode_returns(work, work.episode_of(line))
+        work.held = held
+        work.quantities |= recorded
+    return work.quantities[key]
+
+
+def _reward(work: Work, text: str) -> Expr:
+    k = _number(work, text)
+    return work.reward(Line(k, work.moves[(k - 1) % len(work.moves)], ends=False))
+
+
+def _greedy(work: Work, state: str) -> Expr:
+    planned = {e[2]: value for e, value in work.table.items() if e[:2] == ("Q", state)}
+    known = {} if planned and state not in work.plan.situation.actions else work.row(state)
+    return work.write("greedy", Symbol("greedy", (state,)), argmax(known | planned))
+
+
+def _change(work: Work, *names: str) -> Expr:
+    old, new = _value(work, {}, *names), _final(work, *names)
+    moved = work.write("change", Symbol("moved"), new - old, names)
+    rises, falls, stays = map(Const, CHANGES)
+    lower = apply("if", [apply("<", [moved, ZERO]), falls, stays])
+    verdict = apply("if", [apply(">", [moved, ZERO]), rises, lower])
+    step = work.write("direction", Symbol("change", names), verdict)
+    step.shows = None
+    return step
+
+
+def _visits(work: Work, state: str) -> Expr:
+    return Const(sum(line.move.state == state for line in work.all_lines))
+
+
+def _revisits(work: Work) -> Expr:
+    """Count the lines that start in a state which their episode has already left."""
+    return Const(sum(len(e) - len({line.move.state for line in e}) for e in work.episodes))
+
+
+QUANTITIES = {
+    "reward": Quantity("k", _reward),
+    **dict.fromkeys(["next", "target", "delta", "new"], Quantity("k")),
+    "state": Quantity("k", lambda work, k: Const(_line(work, k).move.state)),
+    "action": Quantity("k", lambda work, k: Const(_line(work, k).move.action or "")),
+    "final": Quantity("s sa", _final, is_learned=True),
+    "change": Quantity("s sa", _change, is_learned=True),
+    **dict.fromkeys(["mean_delta", "mean_target"], Quantity(" s")),
+    "length": Quantity("", lambda work: Const(len(work.all_lines))),
+    "revisits": Quantity("", _revisits),
+    "greedy": Quantity("s", _greedy),
+    "visits": Quantity("s", _visits),
+    "after_step": Quantity("ks ksa", _after_step, is_learned=True),
+    "trace": Quantity("ks ksa", _trace),
+    "return": Quantity("k kn", _return),
+    "after": Quantity("es esa", _after, is_learned=True),
+    "final_weight": Quantity("i", partial(_final_entry, "weight"), is_learned=True),
+    "final_q2": Quantity("sa", partial(_final_entry, "Q2"), is_learned=True),
 }
-_LETTERS = {"k": "1", "e": "1", "n": "2", "i": "1", "s": "A", "a": "up"}
-_OF_THE_TABLE = {"final", "change", "after", "after_step", "final_weight", "final_q2"}
 
 
-def form_of(name: str, count: int) -> str:
-    """What a quantity's arguments stand for when it has this many; empty if it cannot."""
-    return next((form for form in FORMS.get(name, ()) if len(form) == count), "")
-
-
-class Quantities:
-    def __init__(self, work: Work, method: str | None, learns: bool) -> None:
-        self._work, self._method, self._learns = work, method, learns
-        self._lines = [line for episode in work.episodes for line in episode]
-
-    def find(self, name: str, args: tuple[str, ...]) -> Expr:
-        if len(args) not in map(len, FORMS[name]):
-            ways = [f"{name}({', '.join(map(_LETTERS.__getitem__, f))})" for f in FORMS[name]]
-            raise TdexamError(f"write {' or '.join(ways).replace('()', '')} here.")
-        if name in _OF_THE_TABLE and not self._learns:
-            raise self._absent(name)
-        self._work.stage = Stage(self._work.stage.run, "result")
-        special: Callable[..., Expr] | None = getattr(self, f"_{name.lower()}", None)
-        if special:
-            return special(*args)
-        key = (name, self._number(args[0])) if FORMS[name] == ("k",) else (name, *args)
-        if found := self._work.quantities.get(key):
-            return found
-        if name == "mean_delta" and any(key[0] == name for key in self._work.quantities):
-            raise TdexamError("name one of the states that lines start in, as in mean_delta(A).")
-        raise self._absent(f"{name}({', '.join(args)})" if args else name)
-
-    def _absent(self, what: str) -> TdexamError:
-        if self._method is None:
-            return TdexamError(f"{what} needs a method. Fill in the method and episode columns.")
-        return TdexamError(
-            f"{self._method} has no {what} here. Ask for something that it works out."
-        )
-
-    def _number(self, text: str, most: int | None = None, what: str = "line") -> int:
-        most = max(len(self._lines), len(self._work.moves)) if most is None else most
-        number = most if text.lower() == "last" else int(text[:9]) if text.isdecimal() else 0
-        if not 1 <= number <= most:
-            remedy = f"Use 1 to {most}, or last." if most else "Check the method and the episode."
-            raise TdexamError(f"there is no {what} {text}. {remedy}")
-        return number
-
-    def _rest(self, text: str) -> tuple[Line, Episode, Episode]:
-        k = self._number(text, len(self._lines))
-        episode = next(each for each in self._work.episodes if each[-1].k >= k)
-        return self._lines[k - 1], episode[k - episode[0].k :], episode
-
-    def _entry(self, table: Table, *names: str) -> Expr:
-        work = self._work
-        if names[0] in work.terminal:
-            return ZERO
-        if len(names) == 2:
-            if self._method and not work.by_action and ("Q", *names) not in work.table:
-                raise self._absent(f"value for the action {names[1]} in {names[0]}")
-            return work.read(("Q", *names), table)
-        if work.by_action:
-            raise TdexamError(f"{self._method} learns action values here. Name the action too.")
-        if self._method == "linear TD":
-            stage, work.stage = work.stage, Stage(work.stage.run, "result" if table else "start")
-            estimate = linear.estimate(work, names[0], table)
-            work.stage = stage
-            return estimate
-        return work.read(("V", *names), table)
-
-    def _final(self, *names: str) -> Expr:
-        return self._entry(self._work.table, *names)
-
-    def _v(self, state: str) -> Expr:
-        return self._entry({}, state)
-
-    def _after(self, episode: str, *names: str) -> Expr:
-        tables = self._work.after_episode
-        return self._entry(
-            tables[self._number(episode, len(tables), "episode or sweep") - 1], *names
-        )
-
-    def _after_step(self, line: str, *names: str) -> Expr:
-        tables = self._work.after_line
-        return self._entry(tables[self._number(line, len(tables), "update on line")], *names)
-
-    def _final_weight(self, index: str) -> Expr:
-        return self._work.read(("weight", index))
-
-    def _final_q2(self, *names: str) -> Expr:
-        return self._work.read(("Q2", *names))
-
-    def _trace(self, line: str, *names: str) -> Expr:
-        if self._method not in ("TD(lambda)", "SARSA(lambda)"):
-            raise self._absent("traces")
-        self._entry({}, *names)
-        return self._work.quantities.get(("trace", self._number(line), *names), ZERO)
-
-    def _return(self, text: str, n: str | None = None) -> Expr:
-        work = self._work
-        line, rest, episode = self._rest(text)
-        steps = self._number(n, 10**9, "number of steps") if n else 0
-        key = ("return", line.k, steps) if n else ("return", line.k)
-        if key not in work.quantities:
-            # The method had no use for it, so it bootstraps from the starting values.
-            work.stage = Stage(work.stage.run, "start" if self._learns else "")
-            held, work.held, recorded = work.held, {}, dict(work.quantities)
-            n_step_return(work, rest, steps) if n else episode_returns(work, episode)
-            work.held = held
-            work.quantities |= recorded
-        return work.quantities[key]
-
-    def _reward(self, text: str) -> Expr:
-        k = self._number(text)
-        moves = self._work.moves
-        return self._work.reward(Line(k, moves[(k - 1) % len(moves)], False, None))
-
-    def _greedy(self, state: str) -> Expr:
-        work = self._work
-        planned = {e[2]: value for e, value in work.table.items() if e[:2] == ("Q", state)}
-        known = {} if planned and state not in work.plan.situation.actions else work.row(state)
-        return work.write("greedy", Symbol("greedy", (state,)), argmax(known | planned))
-
-    def _change(self, *names: str) -> Expr:
-        old, new = self._entry({}, *names), self._final(*names)
-        rises, falls, stays = map(Const, CHANGES)
-        moved = self._work.write("change", Symbol("moved"), new - old, names)
-        lower = apply("if", [apply("<", [moved, ZERO]), falls, stays])
-        verdict = apply("if", [apply(">", [moved, ZERO]), rises, lower])
-        step = self._work.write("direction", Symbol("change", names), verdict)
-        step.shows = None
-        return step
-
-    def _state(self, text: str) -> Expr:
-        return Const(self._rest(text)[0].move.state)
-
-    def _action(self, text: str) -> Expr:
-        return Const(self._rest(text)[0].move.action or "")
-
-    def _length(self) -> Expr:
-        return Const(len(self._lines))
-
-    def _visits(self, state: str) -> Expr:
-        return Const(sum(line.move.state == state for line in self._lines))
-
-    def _revisits(self) -> Expr:
-        """How many lines start in a state that their episode has already left from."""
-        episodes = self._work.episodes
-        return Const(sum(len(e) - len({line.move.state for line in e}) for e in episodes))
+def is_quantity(ref: Ref) -> bool:
+    """Whether a name is meant as a quantity, and not as a given."""
+    return ref.name in QUANTITIES and (bool(ref.args) or form_of(ref.name, 0) is not None)

@@ -1,13 +1,13 @@
-"""Runs the method, once as stated and once for each what-if, and answers to names."""
+"""Runs the method, once as stated and once for each what-if, and looks names up in the results."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from tdexam.core.givens import RATES, TOO_DEEP, Givens
-from tdexam.core.methods import METHODS, method_name
-from tdexam.core.notes import Notes
+from tdexam.core.methods import METHODS, NO_METHOD, method_name
 from tdexam.core.plan import Plan
-from tdexam.core.quantities import FORMS, Quantities
+from tdexam.core.quantities import QUANTITIES, find, is_quantity
 from tdexam.core.scenario import TABLES, Change, Situation
 from tdexam.core.steps import Stage, Step, Symbol, needed_for
 from tdexam.core.work import Work
@@ -22,97 +22,81 @@ class Goal(NamedTuple):
     steps: list[Step]
 
 
-class Run:
-    def __init__(self, runs: "Runs", name: str) -> None:
-        self._runs, self.name = runs, name
-        main = runs.by_name[""].givens if name else None
-        self.givens: Givens = Givens(runs.plan, name, self.resolve, main)
-        self.method: str | None = None
-        self._quantities: Quantities | None = None
-        self._started = False
-
-    def start(self) -> Quantities:
-        if self._quantities:
-            return self._quantities
-        if self._started:
-            raise TdexamError(
-                "the method needs this value, so it cannot come from the method's results. "
-                "Use `so that` to solve for it."
-            )
-        self._started = True
-        self.work = work = Work(self._runs.plan, self.name, self.givens, self.resolve)
-        learns = False
-        if "method" in self.givens:
-            self.method = method_name(as_text(self.givens.setting("method")))
-            method = METHODS[self.method]
-            if not work.moves:
-                raise TdexamError(f"{self.method} needs an episode. Add `A -> B; reward 1`.")
-            work.by_action, learns = method.by_action, method.learns
-            if method.reads != "model":
-                work.split(whole=method.reads == "episodes")
-            method.run(work)
-        self._quantities = Quantities(work, self.method, learns)
-        for rate in RATES:
-            if rate in self.givens:
-                self.givens[rate]  # Checks its range, even if the method has no use for it.
-        return self._quantities
-
-    def resolve(self, ref: Ref) -> Expr:
-        if ref.run:
-            if ref.run not in self._runs.by_name:
-                named = list(self._runs.by_name)[1:]
-                remedy = suggest(ref.run, named, f"Add `{ref.run}: ...` to what if.")
-                raise TdexamError(f'unknown what-if "{ref.run}". {remedy}')
-            return self._runs.by_name[ref.run].resolve(Ref(ref.name, ref.args))
-        if any(isinstance(arg, Ref) for arg in ref.args):
-            ref = Ref(ref.name, self.names(ref))
-        from_table = ref.name in TABLES and ref.args
-        if ref.key in self.givens or (from_table and not self._is_estimate(ref)):
-            return self.givens[ref.key]
-        if ref.name in FORMS and (ref.args or "" in FORMS[ref.name]):
-            return self.start().find(ref.name, ref.names)
-        forms = [f"{name}({', '.join(ref.names) or '1'})" for name in FORMS if name != "V"]
-        known = [*self._runs.plan.situation.givens, *forms, "mean_delta", "length", "revisits"]
-        remedy = suggest(ref.key, known, "Add it to given, or put a word in double quotes.")
-        raise TdexamError(f'unknown name "{ref.key}". {remedy}')
-
-    def _is_estimate(self, ref: Ref) -> bool:
-        return ref.name == "V" and self.method == "linear TD"
-
-    def names(self, ref: Ref) -> tuple[str, ...]:
-        """A quantity's arguments, with `state(2)` and `action(2)` looked up."""
-        return tuple(a if isinstance(a, str) else self.resolve(a).value({}) for a in ref.args)
-
-
 class Runs:
+    """`works` has the main run under "", and each what-if under its name."""
+
     def __init__(
         self, situation: Situation, changes: Sequence[Change], numbers: Mapping[str, Value]
     ) -> None:
         self.plan = Plan(situation, changes, numbers)
-        self.by_name: dict[str, Run] = {}
+        self.works: dict[str, Work] = {}
+        self._finished: set[str] = set()
         self._goals: dict[Expr, Goal] = {}
         self._steps: dict[Expr, Step] = {}
-        # For whoever words these steps, to keep what does not depend on the numbers.
-        self.notes = Notes()
-        for name in ["", *situation.what_ifs]:
-            self.by_name[name] = Run(self, name)
-        self.main = self.by_name[""]
+        main = Givens(self.plan, "", partial(self._resolve, ""), None)
+        self._givens = {"": main} | {
+            run: Givens(self.plan, run, partial(self._resolve, run), main)
+            for run in situation.what_ifs
+        }
         try:
-            for run in self.by_name.values():
-                run.start()
+            self.works = {run: self._finish(run) for run in self._givens}
         except RecursionError:
             raise TdexamError(TOO_DEEP, situation.place) from None
         except TdexamError as error:
             raise error.at(situation.place) from None
 
+    def _finish(self, run: str) -> Work:
+        """Carry out a run's method, unless that has been done."""
+        if run in self._finished:
+            return self.works[run]
+        if run in self.works:
+            raise TdexamError(
+                "the method needs this value, so it cannot come from the method's results. "
+                "Use `so that` to solve for it."
+            )
+        givens, method = self._givens[run], NO_METHOD
+        if "method" in givens:
+            method = METHODS[method_name(as_text(givens.setting("method")))]
+        work = self.works[run] = Work(self.plan, run, givens, method)
+        method.run(work)
+        self._finished.add(run)
+        for rate in RATES:
+            if rate in givens:
+                givens[rate]  # Checks its range, even if the method has no use for it.
+        return work
+
+    def _resolve(self, run: str, ref: Ref) -> Expr:
+        if ref.run:
+            if ref.run not in self._givens:
+                named = list(self._givens)[1:]
+                remedy = suggest(ref.run, named, f"Add `{ref.run}: ...` to what if.")
+                raise TdexamError(f'unknown what-if "{ref.run}". {remedy}')
+            return self._resolve(ref.run, Ref(ref.name, ref.args))
+        givens = self._givens[run]
+        if any(isinstance(arg, Ref) for arg in ref.args):
+            ref = Ref(ref.name, givens.names(ref))
+        if ref.key in givens:
+            return givens[ref.key]
+        if ref.name in TABLES and ref.args:
+            if run not in self.works or ref.name not in self.works[run].method.derives:
+                return givens[ref.key]
+            with self.works[run].apart("start") as work:
+                return work.read((ref.name, *ref.names), {})
+        if is_quantity(ref):
+            return find(self._finish(run), ref.name, ref.names)
+        forms = [f"{name}({', '.join(ref.names) or '1'})" for name in QUANTITIES]
+        known = [*self.plan.situation.givens, *forms, "mean_delta", "length", "revisits"]
+        remedy = suggest(ref.key, known, "Add it to given, or put a word in double quotes.")
+        raise TdexamError(f'unknown name "{ref.key}". {remedy}')
+
     def _resolved(self, expr: Expr) -> Expr:
         try:
-            return substitute(expr, self.main.resolve)
+            return substitute(expr, self._givens[""].resolve)
         except RecursionError:
             raise TdexamError(TOO_DEEP, self.plan.situation.place) from None
 
     def step(self, expr: Expr) -> Step:
-        """The step that holds an asked value."""
+        """Find the step that holds an asked value."""
         if expr not in self._steps:
             found = self._resolved(expr)
             if not isinstance(found, Step):
@@ -123,6 +107,7 @@ class Runs:
         return self._steps[expr]
 
     def goal(self, expr: Expr) -> Goal:
+        """Turn an expression of the bank's into one over steps."""
         goal = self._goals.get(expr)
         if goal is None:
             if isinstance(expr, Op) and expr.op == "list":

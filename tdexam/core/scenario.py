@@ -1,12 +1,15 @@
 """What the engine is asked to solve."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tdexam.errors import Place
 from tdexam.notation.expressions import Expr, Ref, Value
+
+if TYPE_CHECKING:
+    from tdexam.core.runs import Runs
 
 END = "end"
 NUMBER_SETTINGS = ("alpha", "gamma", "lambda", "epsilon", "n", "sweeps", "episodes")
@@ -18,8 +21,34 @@ WORD_SETTINGS = {
     "backups": ("synchronous", "in-place"),
 }
 SETTINGS = (*NUMBER_SETTINGS, *WORD_SETTINGS, "terminal", "method")
-# How many names each table's entries take.
-TABLES = {"V": 1, "Q": 2, "Q2": 2, "policy": 2, "feature": 2, "weight": 1}
+
+
+class TableKind(NamedTuple):
+    """`axes` says what each name of an entry is: a state, an action, or a weight's index."""
+
+    axes: tuple[str, ...]
+    symbol: str
+    # Whether a state's actions are those that have an entry here.
+    lists_actions: bool = False
+    # Whether an entry is a chance, written π(a | s).
+    is_policy: bool = False
+
+
+_PAIR = ("state", "action")
+TABLES = {
+    "V": TableKind(("state",), "V"),
+    "Q": TableKind(_PAIR, "Q", lists_actions=True),
+    "Q2": TableKind(_PAIR, "Q2"),
+    "policy": TableKind(_PAIR, "pi", is_policy=True),
+    "feature": TableKind(("state", "index"), "x"),
+    "weight": TableKind(("index",), "w"),
+}
+
+
+def axes_of(ref: Ref) -> tuple[str, ...]:
+    """Say what the names of a table's entry stand for; nothing, if it is no such entry."""
+    axes = TABLES[ref.name].axes if ref.name in TABLES else ()
+    return axes if len(axes) == len(ref.args) else ()
 
 
 class Move(NamedTuple):
@@ -54,6 +83,13 @@ class Change:
     formulas: Mapping[str, Expr] = field(default_factory=dict)
     only: int | None = None
 
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for changes that do the same, which therefore share a plan."""
+        givens = ((key, given.formula and given.formula.key) for key, given in self.givens.items())
+        formulas = ((kind, formula.key) for kind, formula in self.formulas.items())
+        return str((*givens, *formulas, self.only))
+
 
 @dataclass(frozen=True, eq=False)
 class Situation:
@@ -63,24 +99,26 @@ class Situation:
     givens: Mapping[str, Given]
     what_ifs: Mapping[str, Change] = field(default_factory=dict)
     place: Place | None = None
-    plans: dict[Any, list[Any]] = field(default_factory=dict, repr=False)
+    # `solve` keeps its runs here, by the keys of their changes.
+    plans: dict[Hashable, list["Runs"]] = field(default_factory=dict, repr=False)
 
     @cached_property
     def entries(self) -> dict[str, list[tuple[str, ...]]]:
         """The names in each table, in the order given."""
         tables: dict[str, list[tuple[str, ...]]] = {table: [] for table in TABLES}
         for given in self.givens.values():
-            if TABLES.get(given.ref.name) == len(given.ref.args):
+            if axes_of(given.ref):
                 tables[given.ref.name].append(given.ref.names)
         return tables
 
     @cached_property
     def actions(self) -> dict[str, list[str]]:
-        """A state's actions are those with a Q entry."""
-        actions: dict[str, list[str]] = {}
-        for state, action in self.entries["Q"]:
-            actions.setdefault(state, []).append(action)
-        return actions
+        """Each state's actions, from the tables that list them."""
+        actions: dict[str, dict[str, None]] = {}
+        for table in (table for table, kind in TABLES.items() if kind.lists_actions):
+            for state, action, *_ in self.entries[table]:
+                actions.setdefault(state, {})[action] = None
+        return {state: list(each) for state, each in actions.items()}
 
 
 class Scenario(NamedTuple):

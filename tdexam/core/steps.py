@@ -1,4 +1,4 @@
-"""The steps of a solution, and the one formula of each kind of step."""
+"""The steps of a solution, and working out their values."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -18,41 +18,7 @@ from tdexam.notation.expressions import (
     leaves,
 )
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.parser import parse
 
-# Each kind's formula, then the further names that a mistake or a Why row may use.
-# The numeric settings (alpha, gamma, ...) can be used in all of them.
-_KINDS = {
-    "reward": ("R", ""),
-    "terminal": ("0", "listed"),
-    "chance": ("p", "outcomes"),
-    "target": ("R + gamma * next", "old ends"),
-    "delta": ("target - old", ""),
-    "new": ("old + alpha * delta", "target"),
-    "best": ("max(values)", ""),
-    "expected": ("(1 - epsilon) * max(values) + epsilon * mean(values)", "actions"),
-    "evaluated": ("other", "values other_values"),
-    "return": ("R + gamma * later", "t ends"),
-    "average": ("mean(values)", "count"),
-    "discount": ("gamma ^ k", "t"),
-    "n_step": ("rewards + gamma ^ k * next", "ends"),
-    "share": ("(1 - lambda) * lambda ^ (k - 1)", ""),
-    "last_share": ("lambda ^ (k - 1)", ""),
-    "blend": ("R + gamma * ((1 - lambda) * next + lambda * later)", ""),
-    "fade": ("gamma * lambda * e", ""),
-    "credit": ("old + alpha * delta * e", ""),
-    "weight": ("old + alpha * delta * x", "next_x"),
-}
-FORMULAS = {kind: parse(formula) for kind, (formula, _) in _KINDS.items()}
-VARIABLES = {
-    kind: {leaf.key for leaf in leaves(FORMULAS[kind]) if isinstance(leaf, Ref)} | set(more.split())
-    for kind, (_, more) in _KINDS.items()
-}
-# Steps that only add up or pick from others, and so have no formula to get wrong.
-OTHER_KINDS = (
-    *("given", "answer", "mean_delta", "mean_target", "weighted", "greedy", "change", "direction"),
-    *("lambda_return", "trace", "estimate", "backup", "action_value", "solved"),
-)
 NO_FINITE_VALUE = (
     "this model has no finite value: with gamma = 1, some state has no way out to a terminal "
     "state, or gains by staying away from one. Lower gamma, add a way out, or give sweeps."

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tdexam.core.plan import Check
 from tdexam.core.runs import Runs
 from tdexam.core.scenario import Change, Scenario
-from tdexam.core.steps import Rounding, Step, needed_for, work_out
+from tdexam.core.steps import Rounding, Step, work_out
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, Ref, Value, as_text, evaluate
 from tdexam.notation.parser import parse
@@ -15,16 +14,21 @@ _PLANS_KEPT = 24
 
 
 class Trace:
-    """A solved scenario. Steps are worked out as they are needed."""
+    """A solved scenario. Steps are worked out as they are needed.
 
-    __slots__ = ("_rounding", "runs", "values")
+    `work` is the main run, and `works` has it under "" with each what-if under its name.
+    """
+
+    __slots__ = ("_rounding", "goal", "plan", "step", "values", "work", "works")
 
     def __init__(self, runs: Runs, values: dict[Any, Any], rounding: Rounding | None) -> None:
-        self.runs, self.values, self._rounding = runs, values, rounding
+        self.values, self._rounding = values, rounding
+        self.plan, self.works, self.work = runs.plan, runs.works, runs.works[""]
+        self.goal, self.step = runs.goal, runs.step
 
     def __getitem__(self, quantity: Expr | str) -> Any:
         """The value of a quantity or any expression, such as `trace["final(A)"]`."""
-        expr, steps = self.runs.goal(parse(quantity) if isinstance(quantity, str) else quantity)
+        expr, steps = self.goal(parse(quantity) if isinstance(quantity, str) else quantity)
         if expr in self.values:
             return self.values[expr]
         work_out(steps, self.values, self._rounding)
@@ -33,26 +37,18 @@ class Trace:
     @property
     def steps(self) -> list[Step]:
         """Every step, in the order of working; `values[step]` is its result."""
-        steps = list(self.runs.plan.steps.values())
+        steps = list(self.plan.steps.values())
         work_out(steps, self.values, self._rounding)
         return steps
 
     def validate(self) -> None:
         """Raise if a rate is out of range, or chances do not sum to 1."""
-        checks = self.runs.plan.checks
-        distinct, steps = self.runs.notes.keep(("checks", len(checks)), lambda: _distinct(checks))
-        work_out(steps, self.values)
-        for check in distinct:
+        for value, holds, message, place in self.plan.bounds.values():
             try:
-                if not evaluate(check.holds, self.values):
-                    raise TdexamError(check.message.format(as_text(check.value.value(self.values))))
+                if not self[holds]:
+                    raise TdexamError(message.format(as_text(self[value])))
             except TdexamError as error:
-                raise error.at(check.place) from None
-
-
-def _distinct(checks: list[Check]) -> tuple[list[Check], list[Step]]:
-    distinct = list({check.holds.key: check for check in reversed(checks)}.values())[::-1]
-    return distinct, needed_for(check.holds for check in distinct)
+                raise error.at(place) from None
 
 
 def solve(
@@ -67,7 +63,7 @@ def solve(
     values, for follow-through. With `rounding`, every step is rounded before it is used again.
     """
     situation, numbers = scenario
-    plans = situation.plans.setdefault(changes, [])
+    plans = situation.plans.setdefault(tuple([change.key for change in changes]), [])
     for runs in plans:
         if not runs.plan.shaped_by or runs.plan.fits(numbers):
             break

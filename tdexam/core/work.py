@@ -1,13 +1,15 @@
 """The sheet that a method works on: the table of values, and the steps that change it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple
 
 from tdexam import limits
 from tdexam.core.givens import Givens, between
-from tdexam.core.plan import Check, Plan
+from tdexam.core.kinds import FORMULAS, inherited, lineage
+from tdexam.core.plan import Bound, Plan
 from tdexam.core.scenario import END, Move
-from tdexam.core.steps import FORMULAS, Stage, Step, Symbol
+from tdexam.core.steps import Stage, Step, Symbol
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import (
     ONE,
@@ -23,16 +25,21 @@ from tdexam.notation.expressions import (
 
 # A table's name, then a state, and perhaps an action: ("V", "A") or ("Q", "A", "up").
 Entry = tuple[str, ...]
-Table = dict[Entry, Expr]
+Estimates = dict[Entry, Expr]
 
 
 class Line(NamedTuple):
-    """A move at its place in the run. `k` counts from 1, on through repeated episodes."""
+    """A move at its place in the run.
+
+    `k` counts from 1, on through repeated episodes. `t` counts the earlier steps of its episode.
+    """
 
     k: int
     move: Move
     ends: bool
-    next_action: str | None
+    next_action: str | None = None
+    episode: int = 0
+    t: int = 0
 
 
 Episode = list[Line]
@@ -40,35 +47,65 @@ Episode = list[Line]
 Ahead = Callable[["Work", Line], Expr]
 
 
+class Method(NamedTuple):
+    """A method, and all that the rest of tdexam needs to know about it."""
+
+    # As a bank writes it. It is also the key of its phrases in questions.toml.
+    name: str
+    run: Callable[["Work"], None]
+    # What the lines are: single steps, whole episodes, or a model.
+    reads: Literal["steps", "episodes", "model"] = "steps"
+    by_action: bool = False
+    learns: bool = True
+    has_traces: bool = False
+    has_n: bool = False
+    finds_policy: bool = False
+    # Whether its results are those that it converges to, unless `sweeps` stops it.
+    converges: bool = False
+    # The tables whose entries it works out from others, as a linear estimate is from weights.
+    derives: Mapping[str, Callable[["Work", Entry, Estimates | None], Expr]] = {}
+    # The figure that shows it best, beyond those that any method's steps may get.
+    figure: Literal["", "chain", "traces", "average", "blend", "outcomes", "model"] = ""
+
+
 def key_of(entry: Entry) -> str:
     return f"{entry[0]}({', '.join(entry[1:])})"
 
 
 class Work:
-    def __init__(self, plan: Plan, run: str, givens: Givens, resolve: Callable[[Ref], Expr]):
-        self.plan, self.givens, self.resolve = plan, givens, resolve
-        self.moves = plan.situation.moves
+    """One run of a method. docs/architecture.md explains the verbs."""
+
+    def __init__(self, plan: Plan, run: str, givens: Givens, method: Method) -> None:
+        self.plan, self.run, self.givens, self.method = plan, run, givens, method
+        self.moves, self.by_action = plan.situation.moves, method.by_action
         self.stage = Stage(run)
         self.terminal: frozenset[str] = givens.setting("terminal", frozenset()) | {END}
-        self.by_action = False
         # Offline methods read `held` and write `table`; online, the two are one.
-        self.table: Table = {}
+        self.table: Estimates = {}
         self.held = self.table
-        self.after_episode: list[Table] = []
-        self.after_line: dict[int, Table] = {}
+        self.after_episode: list[Estimates] = []
+        self.after_line: dict[int, Estimates] = {}
         self.quantities: dict[tuple[Any, ...], Expr] = {}
+        # The conventions that a question must state, as keys under `rules` in questions.toml.
+        self.rules = [method.name]
         self.episodes: list[Episode] = []
+        if method.name and not self.moves:
+            raise TdexamError(f"{method.name} needs an episode. Add `A -> B; reward 1`.")
+        if method.name and method.reads != "model":
+            self._split(whole=method.reads == "episodes")
+        self.all_lines = [line for episode in self.episodes for line in episode]
 
     # Steps
 
     def formula(self, kind: str, **names: Any) -> Expr:
-        """A kind's formula, or the mistake that replaces it, over these values."""
-        use = self.plan.kinds.get(kind, 0)
-        self.plan.kinds[kind] = use + 1
+        """Fill in a kind's formula, or the mistake that replaces it, with these values."""
         formula = FORMULAS[kind]
-        for change in self.plan.changes:
-            if kind in change.formulas and change.only in (None, use):
-                formula = change.formulas[kind]
+        for owner in reversed(lineage(kind)):
+            use = self.plan.kinds.get(owner, 0)
+            self.plan.kinds[owner] = use + 1
+            for change in self.plan.changes:
+                if owner in change.formulas and change.only in (None, use):
+                    formula = inherited(change.formulas[owner], owner, kind)
 
         def value(ref: Ref) -> Expr:
             found = names.get(ref.key) or self.givens[ref.key]
@@ -77,27 +114,45 @@ class Work:
         return substitute(formula, value, tidy)
 
     def write(self, kind: str, symbol: Symbol, formula: Expr, tag: Any = None) -> Step:
+        """Add a step with a formula of the method's own, which no mistake can replace."""
         step = self.plan.add(kind, symbol, formula, self.stage, tag)
         step.place = step.place or self.plan.situation.place
         return step
 
     def step(self, kind: str, symbol: Symbol, tag: Any = None, **names: Any) -> Step:
+        """Add a step with its kind's formula."""
         step = self.write(kind, symbol, self.formula(kind, **names), tag)
         step.names = names
         return step
 
+    def enter(self, kind: str, number: int = 0, move: Move | None = None) -> None:
+        """Start a stage of the working. `kind` is its heading's key under `working`."""
+        self.stage = Stage(self.run, kind, number, move)
+
+    @contextmanager
+    def apart(self, kind: str, number: int = 0) -> Iterator["Work"]:
+        """Write some steps in a stage of their own, and then go back to the present one."""
+        stage = self.stage
+        self.enter(kind, number)
+        try:
+            yield self
+        finally:
+            self.stage = stage
+
     def numbered(self, name: str, line: Line, upper: str = "") -> Symbol:
-        """`δ₂`, or plain `δ` where there is only one line."""
+        """Name a line's step: `δ₂`, or plain `δ` where there is only one line."""
         alone = len(self.episodes) == 1 and len(self.moves) == 1
         return Symbol(name, (), "" if alone else str(line.k), upper)
 
     def record(self, quantity: str, line: Line, value: Expr) -> Expr:
+        """Let a bank ask for the value as `quantity(k)`."""
         self.quantities[quantity, line.k] = value
         return value
 
     # The table
 
     def entry(self, line: Line) -> Entry:
+        """Name the entry that a line updates."""
         move = line.move
         if not self.by_action:
             return ("V", move.state)
@@ -105,11 +160,14 @@ class Work:
             raise TdexamError("this method needs the action. Add `; action up`.", move.place)
         return (move.table, move.state, move.action)
 
-    def read(self, entry: Entry, table: Table | None = None) -> Expr:
+    def read(self, entry: Entry, table: Estimates | None = None) -> Expr:
+        """Look up an entry as it stands, or in another table: `{}` has the starting values."""
+        if derive := self.method.derives.get(entry[0]):
+            return derive(self, entry, table)
         return (self.held if table is None else table).get(entry) or self.givens[key_of(entry)]
 
     def row(self, state: str, table: str = "Q") -> dict[str, Expr]:
-        """A state's action values."""
+        """Read a state's entry for each of its actions."""
         actions = self.plan.situation.actions.get(state)
         if not actions:
             raise TdexamError(
@@ -127,7 +185,7 @@ class Work:
 
     # Lines
 
-    def split(self, whole: bool) -> None:
+    def _split(self, whole: bool) -> None:
         """Cut the lines into episodes. With `whole`, only the last may be unfinished."""
         repeats = self.givens.setting("episodes", 1)
         if repeats * len(self.moves) > limits.EPISODE_STEPS:
@@ -150,31 +208,31 @@ class Work:
                     following.place,
                 )
             taken = following.action if following and goes_on else None
-            episode.append(Line(k, move, ends, move.next_action or taken))
+            at = (len(self.episodes), len(episode))
+            episode.append(Line(k, move, ends, move.next_action or taken, *at))
             if not goes_on:
                 self.episodes.append(episode)
                 episode = []
 
-    def lines(self) -> Iterator[tuple[Line, Episode]]:
-        """Each line in the order of updating, with the rest of its episode from that line on."""
+    def episode_of(self, line: Line) -> Episode:
+        return self.episodes[line.episode]
+
+    def lines(self) -> Iterator[Line]:
+        """Go through the lines in the order of updating, each in a stage of its own."""
         reverse = self.givens.setting("order") == "reverse"
         offline = self.givens.setting("updates") == "offline"
         for episode in self.episodes:
             self.held = dict(self.table) if offline else self.table
-            for index in reversed(range(len(episode))) if reverse else range(len(episode)):
-                line = episode[index]
-                self.begin(line)
-                yield line, episode[index:]
+            for line in reversed(episode) if reverse else episode:
+                self.enter("step", line.k, line.move)
+                yield line
                 self.after_line[line.k] = dict(self.table)
             self.after_episode.append(dict(self.table))
         self.held = self.table
 
-    def begin(self, line: Line, kind: str = "step") -> None:
-        self.stage = Stage(self.stage.run, kind, line.k, line.move)
-
     def amount(self, expr: Expr, move: Move) -> Expr:
         try:
-            return substitute(expr, self.resolve)
+            return substitute(expr, self.givens.resolve)
         except TdexamError as error:
             raise error.at(move.place) from None
 
@@ -189,7 +247,7 @@ class Work:
         return self.record("reward", line, found)
 
     def next(self, line: Line, ahead: Ahead) -> Expr:
-        """The value to bootstrap from: 0 at a terminal state, whatever the table lists."""
+        """Find the value to bootstrap from: 0 at a terminal state, whatever the table lists."""
 
         def listed() -> Expr:
             try:
@@ -203,6 +261,7 @@ class Work:
             raise error.at(line.move.place) from None
 
     def target(self, line: Line, ahead: Ahead) -> Expr:
+        """Work out R + γ·next."""
         reward = self.reward(line)
         following = self.record("next", line, self.next(line, ahead))
         names = {"R": reward, "next": following, "ends": Const(line.ends)}
@@ -210,6 +269,7 @@ class Work:
         return self.step("target", symbol, old=lambda: self.read(self.entry(line)), **names)
 
     def error(self, line: Line, target: Expr, old: Expr | None = None) -> Expr:
+        """Work out δ, the target minus the line's estimate."""
         self.record("target", line, target)
         old = old or self.read(self.entry(line))
         delta = self.step("delta", self.numbered("delta", line), target=target, old=old)
@@ -223,7 +283,7 @@ class Work:
         )
 
     def weigh(self, chances: Sequence[Expr], values: Sequence[Expr]) -> Expr:
-        """The mean of the values under these chances."""
+        """Average the values under these chances."""
         outcomes = Const(len(values))
         return total(
             tidy("*", [self.formula("chance", p=chance, outcomes=outcomes), value])
@@ -235,7 +295,7 @@ class Work:
         remedy = "Change them so that they do."
         for chance in chances:
             message = f"one of the chances of {of} is {{}}, but each must be from 0 to 1. {remedy}"
-            self.plan.checks.append(Check(chance, between(chance), message, move.place))
+            self.plan.require(Bound(chance, between(chance), message, move.place))
         sums = total(chances)
         message = f"the chances of {of} sum to {{}}, but must sum to 1. {remedy}"
-        self.plan.checks.append(Check(sums, apply("=", [sums, ONE]), message, move.place))
+        self.plan.require(Bound(sums, apply("=", [sums, ONE]), message, move.place))

@@ -52,6 +52,28 @@ class World:
             return {s: {a: self._on_grid(s, a) for a in COMPASS} for s in self.states}
         return {state: {None: self._in_line(i)} for i, state in enumerate(self.states)}
 
+    @cached_property
+    def toward_goals(self) -> dict[str, list[str]]:
+        """For each square from which a goal can be reached, the moves that bring it nearer."""
+        toward: dict[str, list[str]] = {}
+        nearer = (self.terminal - self.pits) or self.terminal
+        while nearer:
+            found = {
+                state: actions
+                for state in self.states
+                if state not in toward
+                and (actions := [a for a in COMPASS if self.neighbour(state, a) in nearer])
+            }
+            toward |= found
+            nearer = frozenset(found)
+        return toward
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        return tuple(
+            m for actions in self.model.values() for each in actions.values() for m in each
+        )
+
     def _in_line(self, index: int) -> list[Move]:
         def move(to: int, chance: Expr) -> Move:
             inside = 0 <= to < len(self.states)

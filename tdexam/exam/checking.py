@@ -22,7 +22,7 @@ from tdexam.templates import Templates
 from tdexam.variants.choices import add_options, plant_error
 from tdexam.variants.drawing import Deck, identity
 from tdexam.variants.fairness import check_verifies
-from tdexam.variants.sampling import Objection, complete, picker, space
+from tdexam.variants.sampling import Rejection, complete, picker, space
 from tdexam.variants.variant import Variant
 from tdexam.wording.questions import question
 from tdexam.wording.symbols import Symbols
@@ -95,16 +95,15 @@ def solve_once(problem: Problem, is_strict: bool = True) -> None:
     if drawn and is_strict:
         faults.errors += unused(drawn)
     if drawn and not problem.walker:
-        runs = drawn.trace.runs
         placed = [(each.expr, each.place) for each in (*problem.requires, *problem.verifies)]
         for expr, place in placed + [(ask.expr, ask.place) for ask in problem.asks]:
             with faults.at(place):
                 if not (isinstance(expr, Ref) and "*" in expr.args):
-                    runs.goal(expr)
+                    drawn.trace.goal(expr)
         # Where a draw decides which steps there are, another draw may have the one for a trap.
-        for trap in () if runs.plan.shaped_by or problem.is_fixed else problem.traps or ():
+        for trap in () if drawn.plan.shaped_by or problem.is_fixed else problem.traps or ():
             try:
-                if not trap.change.givens and runs.plan.kinds.keys().isdisjoint(
+                if not trap.change.givens and drawn.plan.kinds.keys().isdisjoint(
                     trap.change.formulas
                 ):
                     raise TdexamError("the working has no step of that kind. Remove it.")
@@ -141,7 +140,7 @@ def example(problem: Problem) -> Variant:
         }
         problem = replace(problem, givens=givens)
     variant = complete(problem, values, moves=problem.example_moves)
-    if isinstance(variant, Objection):
+    if isinstance(variant, Rejection):
         raise TdexamError(f"{variant.reason}. Change the example.", variant.place)
     variant.trace.validate()
     pick = picker("example")
@@ -190,9 +189,9 @@ def health(problem: Problem, draws: int, symbols: Symbols) -> Health:
         add_options(variants[-1], pick)
         if len(variants) <= _WORDED:
             question(variants[-1], 1, symbols)
-        if deck.objections.total() > 100 * draws:
+        if deck.rejections.total() > 100 * draws:
             break
-    acceptance = deck.accepted / (deck.accepted + deck.objections.total())
+    acceptance = deck.accepted / (deck.accepted + deck.rejections.total())
     ways = space(problem)
     listed = (
         deck.list_all(_COUNTED_EXACTLY)

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from tdexam.bank.model import Oversight
-from tdexam.core.runs import Run, Runs
-from tdexam.core.scenario import SETTINGS, TABLES, Change, Given, Move, Scenario
+from tdexam.core.scenario import SETTINGS, TABLES, Change, Given, Move, Scenario, axes_of
 from tdexam.core.steps import Step, needed_for
-from tdexam.core.trace import solve
+from tdexam.core.trace import Trace, solve
+from tdexam.core.work import Work
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import Const, refs
+from tdexam.notation.expressions import Const, Ref, refs
 from tdexam.variants.sampling import picker, sample
 from tdexam.variants.variant import Variant
 
@@ -22,7 +22,7 @@ _Item = tuple[str, str]
 
 def unused(variant: Variant) -> Iterator[Oversight]:
     """Report what no way of solving the row reads, and no cell names."""
-    runs, unread = variant.trace.runs, _to_be_read(variant)
+    works, unread = variant.trace.works, _to_be_read(variant)
     for item in _every_read(variant) if unread else ():
         unread.pop(item, None)
         if not unread:
@@ -30,35 +30,32 @@ def unused(variant: Variant) -> Iterator[Oversight]:
     for (run, _), (ref, _, place) in unread.items():
         what = f"the table {ref.name}" if ref.args else ref.key
         reason, remedy = "", "Use it, print it in the story, or remove it."
-        if method := runs.by_name[run].method:
+        if method := works[run].method.name:
             reason = f": {method} does not read it here"
             remedy = f"Check the method, {'' if run else 'print it in the story, '}or remove it."
         yield Oversight(f"{what} is never used{reason}. {remedy}", place)
     for clause, move in _unread_clauses(variant):
-        message = f"`{clause}` is never used: {runs.main.method} does not read it here."
+        message = (
+            f"`{clause}` is never used: {variant.trace.work.method.name} does not read it here."
+        )
         yield Oversight(f"{message} Check the method, or remove it.", move.place)
 
 
-def _table(name: str, count: int) -> str:
-    return f"{name}/{count}" if count else name
+def _table(name: str, args: tuple[object, ...]) -> str:
+    """Name a setting or a table. A bandit's Q(a) is of another table than Q(A, up)."""
+    return f"{name}()" if args == ("*",) or axes_of(Ref(name, list(map(str, args)))) else name
 
 
 def _to_be_read(variant: Variant) -> dict[_Item, Given]:
-    problem, work = variant.problem, variant.trace.runs.main.work
-    named = {
-        _table(ref.name, TABLES.get(ref.name, 1) if ref.args == ("*",) else len(ref.args))
-        for expr, _ in problem.expressions
-        for ref in refs(expr)
-    }
+    problem, work = variant.problem, variant.trace.work
+    named = {_table(ref.name, ref.args) for expr, _ in problem.expressions for ref in refs(expr)}
     items: dict[_Item, Given] = {}
     # Starting values are part of a problem even where, as in a sample average, they drop out.
     values = "Q" if work.by_action else "V"
     are_idle = work.moves and (not work.table or any(entry[0] == values for entry in work.table))
     for key, given in problem.givens.items():
-        item = _table(given.ref.name, len(given.ref.args))
-        idle = (
-            are_idle and item == _table(values, TABLES[values]) and isinstance(given.formula, Const)
-        )
+        item = _table(given.ref.name, given.ref.args)
+        idle = are_idle and item == f"{values}()" and isinstance(given.formula, Const)
         is_table = given.ref.name in TABLES and given.ref.args and "table" not in problem.story
         if (key in SETTINGS or is_table) and not idle and item not in named:
             items.setdefault(("", item), given)
@@ -67,26 +64,26 @@ def _to_be_read(variant: Variant) -> dict[_Item, Given]:
     return items
 
 
-def _read(variant: Variant, runs: Runs) -> Iterator[_Item]:
+def _read(variant: Variant, trace: Trace) -> Iterator[_Item]:
     """List what the plan's steps rest on, and the settings that decided which steps there are."""
     problem = variant.problem
-    steps = set(needed_for(step for step in runs.plan.steps.values() if step.kind != "given"))
+    steps = set(needed_for(step for step in trace.plan.steps.values() if step.kind != "given"))
     exprs = [expr for expr, _ in problem.expressions]
     with suppress(TdexamError):
         exprs += [ask.expr for ask in variant.asks]
     for expr in exprs:
         with suppress(TdexamError):
-            steps.update(runs.goal(expr).steps)
+            steps.update(trace.goal(expr).steps)
     for step in steps:
         if step.kind == "given" and step.symbol.args:
-            yield "", _table(step.symbol.name, len(step.symbol.args))
-    for name, run in runs.by_name.items():
+            yield "", _table(step.symbol.name, step.symbol.args)
+    for name, run in trace.works.items():
         own = problem.what_ifs[name].givens if name else {}
         for key in filter(partial(_reads, run, steps), SETTINGS):
             yield name if key in own else "", key
 
 
-def _reads(run: Run, steps: set[Step], key: str) -> bool:
+def _reads(run: Work, steps: set[Step], key: str) -> bool:
     with suppress(TdexamError):
         return key in run.givens.shaping or (key in run.givens and run.givens[key] in steps)
     return False
@@ -95,7 +92,7 @@ def _reads(run: Run, steps: set[Step], key: str) -> bool:
 def _every_read(variant: Variant) -> Iterator[_Item]:
     """Solve the variant, then its traps, then other draws, only for as long as is needed."""
     problem, scenario, pick = variant.problem, variant.scenario, picker("unused")
-    yield from _read(variant, variant.trace.runs)
+    yield from _read(variant, variant.trace)
     ways: list[tuple[Scenario, tuple[Change, ...]]] = [
         (scenario._replace(numbers={**scenario.numbers, key: word}), ())
         for key, draw in problem.drawn.items()
@@ -103,14 +100,14 @@ def _every_read(variant: Variant) -> Iterator[_Item]:
     ]
     for each, changes in ways + [(scenario, (trap.change,)) for trap in problem.traps or ()]:
         with suppress(TdexamError):
-            yield from _read(variant, solve(each, changes).runs)
+            yield from _read(variant, solve(each, changes))
     with suppress(TdexamError):
-        looped = _read(variant, solve(_looped(variant)).runs)
+        looped = _read(variant, solve(_looped(variant)))
         yield from (item for item in looped if item[1] in SETTINGS)
-    for _ in range(_MORE_DRAWS if problem.walker or variant.trace.runs.plan.shaped_by else 0):
+    for _ in range(_MORE_DRAWS if problem.walker or variant.plan.shaped_by else 0):
         with suppress(TdexamError):
             if isinstance(drawn := sample(problem, pick), Variant):
-                yield from _read(drawn, drawn.trace.runs)
+                yield from _read(drawn, drawn.trace)
 
 
 def _with_moves(scenario: Scenario, moves: tuple[Move, ...]) -> Scenario:
@@ -119,7 +116,7 @@ def _with_moves(scenario: Scenario, moves: tuple[Move, ...]) -> Scenario:
 
 def _looped(variant: Variant) -> Scenario:
     """Make the last line a loop that is taken twice: a lone or final step uses no λ and no ε."""
-    situation, work = variant.scenario.situation, variant.trace.runs.main.work
+    situation, work = variant.scenario.situation, variant.trace.work
     if not work.episodes or not work.table:
         return variant.scenario
     last = work.moves[-1]
@@ -131,7 +128,7 @@ def _looped(variant: Variant) -> Scenario:
 
 def _unread_clauses(variant: Variant) -> Iterator[tuple[str, Move]]:
     """Find the clauses that the episode's table does not print, and that change no step."""
-    problem, work = variant.problem, variant.trace.runs.main.work
+    problem, work = variant.problem, variant.trace.work
     situation = variant.scenario.situation
     is_printed = {
         "next_action": bool(work.episodes) and "episode" not in problem.tells,
@@ -143,13 +140,13 @@ def _unread_clauses(variant: Variant) -> Iterator[tuple[str, Move]]:
         if move and not is_printed[field]:
             moves = tuple(move._replace(**{field: usual}) for move in situation.moves)
             stated, without = (_with_moves(variant.scenario, m) for m in (situation.moves, moves))
-            ways = [(), *((mistake.change,) for mistake in variant.suspects)]
+            ways = [(), *((mistake.change,) for mistake in variant.applicable_mistakes)]
             if all(_steps(stated, changes) == _steps(without, changes) for changes in ways):
                 yield clause, move
 
 
 def _steps(scenario: Scenario, changes: tuple[Change, ...]) -> list[object] | None:
     try:
-        return list(solve(scenario, changes).runs.plan.steps)
+        return list(solve(scenario, changes).plan.steps)
     except TdexamError:
         return None

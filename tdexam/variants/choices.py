@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import count
 from typing import TypeVar
 
-from tdexam.bank.model import FIRST_ERROR, OPTION, Mistake, Pick, Problem
+from tdexam.bank.model import FIRST_ERROR, OPTION, Mistake, Pick
 from tdexam.core.scenario import Change, Scenario
 from tdexam.core.steps import Step, needed_for
 from tdexam.core.trace import Trace
@@ -69,9 +69,9 @@ def _numbers(variant: Variant, index: int, pick: Pick) -> list[Fraction]:
     key, below = numbers.rounded(answer, decimals), pick(_OPTIONS)
     wanted = {-1: below, 1: _OPTIONS - 1 - below}
     options, traps = [key], traps_of(variant.problem)
-    others = [mistake for mistake in variant.suspects if mistake not in traps]
+    others = [mistake for mistake in variant.applicable_mistakes if mistake not in traps]
     mistaken = []
-    for _, results in variant.slips([*shuffled(traps, pick), *shuffled(others, pick)]):
+    for _, results in variant.mistaken_results([*shuffled(traps, pick), *shuffled(others, pick)]):
         option = as_written(results[index], decimals)
         if not isinstance(option, Fraction) or is_right(option, answer, decimals):
             continue
@@ -111,27 +111,24 @@ def _near_miss(
 
 def worked_lines(variant: Variant, trace: Trace) -> list[Step]:
     """The steps that a find-the-error question prints."""
-    asked = [trace.runs.step(ask.expr) for ask in variant.secrets if ask.expr.key != FIRST_ERROR]
-    for ask in variant.secrets:
+    asked = [trace.step(ask.expr) for ask in variant.all_asks if ask.expr.key != FIRST_ERROR]
+    for ask in variant.all_asks:
         trace[ask.expr]
     steps = needed_for(asked)
     return [step for step in steps if step.kind != "given" and isinstance(step.formula, Op)]
 
 
-def _planted(problem: Problem, mistake: Mistake, use: int) -> Planted:
-    formulas = mistake.change.formulas
-    return problem.notes.keep((mistake, use), lambda: Planted(mistake, Change({}, formulas, use)))
+def _planted(mistake: Mistake, use: int) -> Planted:
+    return Planted(mistake, Change({}, mistake.change.formulas, use))
 
 
 def _uses(variant: Variant, mistake: Mistake) -> int:
-    return max(
-        (variant.trace.runs.plan.kinds.get(k, 0) for k in mistake.change.formulas), default=0
-    )
+    return max((variant.plan.kinds.get(k, 0) for k in mistake.change.formulas), default=0)
 
 
 def plantings(variant: Variant, mistake: Mistake) -> Iterator[Variant]:
     """The variant with the mistake planted in each place where it shows."""
-    errors = (_planted(variant.problem, mistake, use) for use in range(_uses(variant, mistake)))
+    errors = (_planted(mistake, use) for use in range(_uses(variant, mistake)))
     return filter(None, (_with_error(variant, error) for error in errors))
 
 
@@ -154,7 +151,7 @@ def plant_error(variant: Variant, pick: Pick) -> Variant | None:
             variant.problem.row.place("traps"),
         )
     trap = traps[pick(len(traps))]
-    return _with_error(variant, _planted(variant.problem, trap, pick(_uses(variant, trap))))
+    return _with_error(variant, _planted(trap, pick(_uses(variant, trap))))
 
 
 def _with_error(variant: Variant, error: Planted) -> Variant | None:
@@ -168,7 +165,7 @@ def _with_error(variant: Variant, error: Planted) -> Variant | None:
             is_right(x, y, ask.decimals) for ask, x, y in results if ask.expr.key != FIRST_ERROR
         ):
             return None  # The faulty working would print an answer.
-        decimals = max(ask.decimals for ask in variant.secrets)
+        decimals = max(ask.decimals for ask in variant.all_asks)
         for number, (line, true_line) in enumerate(zip(lines, true_lines, strict=True), 1):
             found, right = faulty.values[line], variant.trace.values[true_line]
             if found != right:

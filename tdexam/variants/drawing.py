@@ -10,8 +10,8 @@ from tdexam.bank.model import OPTION, Pick, Problem
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import as_text, refs
 from tdexam.variants.choices import add_options, plant_error
-from tdexam.variants.fairness import objection, unmet
-from tdexam.variants.sampling import Objection, complete, every_sample, picker, sample, space
+from tdexam.variants.fairness import rejection, unmet
+from tdexam.variants.sampling import Rejection, complete, every_sample, picker, sample, space
 from tdexam.variants.variant import Variant, is_right
 
 # After this many repeats in one deal, it is quicker to list the variants that are left.
@@ -29,13 +29,13 @@ def identity(variant: Variant) -> tuple[Any, ...]:
     return (variant.episode, *[numbers[key] for key in variant.problem.drawn])
 
 
-def _effort(drawn: Variant | Objection) -> int:
+def _effort(drawn: Variant | Rejection) -> int:
     """Roughly how many steps were worked out to judge a draw. Time would not be repeatable."""
-    if isinstance(drawn, Objection):
+    if isinstance(drawn, Rejection):
         return 300
-    plan = drawn.trace.runs.plan
+    plan = drawn.trace.plan
     # One that met `require` went on to be reworked under each trap.
-    reworkings = 10 * (1 + len(drawn.problem.unknowns)) if "answers" in vars(drawn) else 1
+    reworkings = 10 * (1 + len(drawn.problem.unknowns)) if not unmet(drawn) else 1
     return len(plan.steps) * reworkings * (10 if drawn.episode or plan.shaped_by else 1)
 
 
@@ -54,7 +54,7 @@ class Deck:
     def __init__(self, problem: Problem, withheld: Collection[tuple[str, ...]] = ()) -> None:
         self.problem, self._withheld = problem, withheld
         self.available: int | None = None
-        self.objections = Counter[Objection]()
+        self.rejections = Counter[Rejection]()
         self.accepted = 0
         self._dealt = Counter[tuple[Any, ...]]()
         self._every: list[tuple[Any, ...]] | None = None
@@ -79,7 +79,7 @@ class Deck:
     def _numbers(self, key: tuple[Any, ...]) -> tuple[Any, ...]:
         return key if len(key) == len(self._numeric) else tuple(key[i] for i in self._numeric)
 
-    def _wear(self, key: tuple[Any, ...]) -> tuple[int, int]:
+    def _times_dealt(self, key: tuple[Any, ...]) -> tuple[int, int]:
         return self._dealt[key], self._numbers_dealt[self._numbers(key)]
 
     def deal(self, stream: str) -> Variant:
@@ -89,9 +89,9 @@ class Deck:
         add_options(variant, pick)
         return variant
 
-    def fair(self, drawn: Variant | Objection, pick: Pick) -> Variant | None:
+    def fair(self, drawn: Variant | Rejection, pick: Pick) -> Variant | None:
         """The draw, if it is fair; otherwise its objection is counted."""
-        found = drawn if isinstance(drawn, Objection) else self._taken(drawn) or objection(drawn)
+        found = drawn if isinstance(drawn, Rejection) else self._taken(drawn) or rejection(drawn)
         if found is None and isinstance(drawn, Variant):
             self._check_size(drawn)
             if self.problem.plants_error:
@@ -102,14 +102,14 @@ class Deck:
             if variant:
                 self.accepted += 1
                 return variant
-        self.objections[found or Objection("no trap shows", self.problem.row.place("traps"))] += 1
+        self.rejections[found or Rejection("no trap shows", self.problem.row.place("traps"))] += 1
         return None
 
-    def _taken(self, variant: Variant) -> Objection | None:
+    def _taken(self, variant: Variant) -> Rejection | None:
         if self._withheld:
             given = {key: as_text(value) for key, value in variant.scenario.numbers.items()}
             if numbers_key(self.problem, given, variant.episode) in self._withheld:
-                return Objection("it is on an exam paper", self.problem.row.place("given"))
+                return Rejection("it is on an exam paper", self.problem.row.place("given"))
         return None
 
     def _check_size(self, variant: Variant) -> None:
@@ -121,7 +121,7 @@ class Deck:
                 self.problem.row.place("ask"),
             )
 
-    def samples(self, pick: Pick) -> Iterator[Variant | Objection]:
+    def samples(self, pick: Pick) -> Iterator[Variant | Rejection]:
         """Fresh draws, until the limit on redraws, or the same effort spent on fewer."""
         effort = 0
         for count in range(1 if self.problem.is_fixed else limits.REDRAWS):
@@ -137,7 +137,7 @@ class Deck:
         for drawn in self.samples(pick):
             tried += 1
             if variant := self.fair(drawn, pick):
-                if self._wear(identity(variant)) == (0, 0):
+                if self._times_dealt(identity(variant)) == (0, 0):
                     return variant
                 repeats.append(variant)
                 if len(repeats) >= _REPEATS // (10 if self.available else 1):
@@ -151,7 +151,7 @@ class Deck:
         ):
             return self._from_list(pick)
         if repeats:
-            return min(repeats, key=lambda variant: self._wear(identity(variant)))
+            return min(repeats, key=lambda variant: self._times_dealt(identity(variant)))
         raise self.hopeless()
 
     def list_all(self, most: int) -> list[tuple[Any, ...]] | None:
@@ -164,9 +164,8 @@ class Deck:
 
     def _from_list(self, pick: Pick) -> Variant:
         assert self._every
-        wear = list(map(self._wear, self._every))
-        least = min(wear)
-        freshest = [key for key, worn in zip(self._every, wear, strict=True) if worn == least]
+        least = min(map(self._times_dealt, self._every))
+        freshest = [key for key in self._every if self._times_dealt(key) == least]
         values = dict(zip(self.problem.drawn, freshest[pick(len(freshest))][1:], strict=True))
         tries = (self.fair(complete(self.problem, values), pick) for _ in range(_PLANTINGS))
         return next(filter(None, tries))
@@ -177,7 +176,7 @@ class Deck:
         every = Counter(
             o for each in draws if isinstance(each, Variant) for o in unmet(each, every=True)
         )
-        tally, tried = self.objections, self.objections.total()
+        tally, tried = self.rejections, self.rejections.total()
         if len(draws) in every.values():
             tally, tried = every, len(draws)
         ((reason, place), count), *others = tally.most_common(2)

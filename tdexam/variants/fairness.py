@@ -6,8 +6,8 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from tdexam import limits
-from tdexam.bank.model import Ask, Mistake, Problem, Statement
-from tdexam.bank.statements import modest
+from tdexam.bank.model import Ask, Mistake, Problem, Statement, per_problem
+from tdexam.bank.statements import within_digits
 from tdexam.core.givens import RATES
 from tdexam.core.scenario import Change
 from tdexam.core.steps import Rounding
@@ -17,7 +17,7 @@ from tdexam.notation.expressions import Const, Expr, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.variants.inverse import is_only_root
 from tdexam.variants.marking import EARNING, judge
-from tdexam.variants.sampling import Objection, picker, sample
+from tdexam.variants.sampling import Rejection, picker, sample
 from tdexam.variants.variant import Variant, as_written, is_right
 
 _PILOT_DRAWS = 24
@@ -29,7 +29,7 @@ _SPARE_DECIMALS, _FEW_PARTS = 3, 16
 _WHOLE_SETTINGS = ("n", "sweeps", "episodes")
 
 
-def objection(variant: Variant) -> Objection | None:
+def rejection(variant: Variant) -> Rejection | None:
     """Raises TdexamError where the fault is the bank's, and no redraw should hide it."""
     problem = variant.problem
     try:
@@ -56,13 +56,13 @@ def _value(variant: Variant, statement: Statement) -> Any:
         raise error.at(statement.place) from None
 
 
-def unmet(variant: Variant, every: bool = False) -> list[Objection]:
+def unmet(variant: Variant, every: bool = False) -> list[Rejection]:
     """The first false `require`, which may be guarding the next from a division; or every one."""
-    found: list[Objection] = []
+    found: list[Rejection] = []
     for require in variant.problem.requires:
         with suppress(TdexamError) if found else nullcontext():
             if not _value(variant, require):
-                found.append(Objection(f"`{require.source}` does not hold", require.place))
+                found.append(Rejection(f"`{require.source}` does not hold", require.place))
         if found and not every:
             break
     return found
@@ -75,16 +75,16 @@ def check_verifies(variant: Variant) -> None:
             raise TdexamError(message, verify.place)
 
 
-def _unsound(variant: Variant) -> Objection | None:
+def _unsound(variant: Variant) -> Rejection | None:
     problem, trace = variant.problem, variant.trace
     for key, equation in problem.equations.items():
         if key in RATES and not (0 <= (rate := trace[key]) <= 1 and (rate or key != "alpha")):
-            return Objection(f"`so that {equation.source}` puts {key} out of range", equation.place)
+            return Rejection(f"`so that {equation.source}` puts {key} out of range", equation.place)
     trace.validate()
     for ref, formula, place in problem.givens.values():
         if formula is not None and not isinstance(formula, Const):
             try:
-                modest(trace[ref])
+                within_digits(trace[ref])
             except TdexamError as error:
                 raise error.at(place) from None
     for ask, answer in zip(variant.asks, variant.answers, strict=True):
@@ -101,11 +101,11 @@ def _unsound(variant: Variant) -> Objection | None:
             and len(answer) > 1
             and not problem.is_fixed
         ):
-            return Objection(f"`{ask.source}` has a tie, and a choice has one answer", ask.place)
+            return Rejection(f"`{ask.source}` has a tie, and a choice has one answer", ask.place)
     return _ambiguous(variant) if problem.unknowns else None
 
 
-def _ambiguous(variant: Variant) -> Objection | None:
+def _ambiguous(variant: Variant) -> Rejection | None:
     """Each asked given must follow from a clue that involves no other still unknown."""
     problem = variant.problem
     unknown = [ref.key for ref in problem.unknowns if variant.clues(ref.key)]
@@ -126,7 +126,7 @@ def _ambiguous(variant: Variant) -> Objection | None:
                 break
         else:
             reason = f"the question does not settle {unknown[0]}: another value fits too"
-            return Objection(reason, _ask_of(problem, unknown[0]).place)
+            return Rejection(reason, _ask_of(problem, unknown[0]).place)
     return None
 
 
@@ -161,7 +161,7 @@ def _settles(variant: Variant, key: str, clues: Sequence[Expr]) -> bool:
     return True
 
 
-def _rounding(variant: Variant) -> Objection | None:
+def _rounding(variant: Variant) -> Rejection | None:
     """Refuse a draw on which rounding each step would miss the key: platforms know only the key."""
     # Each part of a large table could spoil the draw. `grade` allows for more decimals anyway.
     spare = _SPARE_DECIMALS if len(variant.asks) <= _FEW_PARTS else 0
@@ -176,13 +176,13 @@ def _rounding(variant: Variant) -> Objection | None:
         else:
             return None
     reason = "a student who rounds each step would lose a mark (ask for more decimals)"
-    return Objection(reason, variant.problem.row.place("decimals"))
+    return Rejection(reason, variant.problem.row.place("decimals"))
 
 
-def _untrapped(variant: Variant) -> Objection | None:
+def _untrapped(variant: Variant) -> Rejection | None:
     for trap in () if variant.problem.plants_error else traps_of(variant.problem):
         if not costs_a_mark(variant, trap.change):
-            return Objection(
+            return Rejection(
                 f"the mistake {trap.id} earns every mark", variant.problem.row.place("traps")
             )
     return None
@@ -217,9 +217,10 @@ def traps_of(problem: Problem) -> Sequence[Mistake]:
         return ()
     if problem.traps is not None and not problem.last_part_only:
         return problem.traps
-    return problem.notes.keep("traps", lambda: _commonly_exposed(problem))
+    return _commonly_exposed(problem)
 
 
+@per_problem
 def _commonly_exposed(problem: Problem) -> list[Mistake]:
     pick, exposed, draws = picker(f"pilot {problem.id}"), Counter[Mistake](), 0
     effort = 0
@@ -227,10 +228,10 @@ def _commonly_exposed(problem: Problem) -> list[Mistake]:
         variant = sample(problem, pick)
         if isinstance(variant, Variant) and not unmet(variant):
             draws += 1
-            candidates = variant.suspects if problem.traps is None else problem.traps
-            workable = [mistake for mistake, _ in variant.slips(candidates)]
+            candidates = variant.applicable_mistakes if problem.traps is None else problem.traps
+            workable = [mistake for mistake, _ in variant.mistaken_results(candidates)]
             exposed.update(m for m in workable if costs_a_mark(variant, m.change))
-            effort += len(variant.trace.runs.plan.steps) if variant.episode else 0
+            effort += len(variant.plan.steps) if variant.episode else 0
         if draws == _PILOT_DRAWS or (draws >= _FEWEST_PILOT_DRAWS and effort > _PILOT_STEPS):
             break
     return [mistake for mistake in problem.mistakes if 2 * exposed[mistake] > draws]

@@ -79,7 +79,7 @@ class _Attempt:
             if not self._rests_on_a_wrong_reply():
                 return Judgement("correct")
             return Judgement("follow_through" if self._shows_work(reply) else "no_work")
-        changes = [(mistake, mistake.change) for mistake in variant.suspects]
+        changes = [(mistake, mistake.change) for mistake in variant.applicable_mistakes]
         changes += [variant.planted] if variant.planted else []
         starts = [self._pins, ()] if index else [self._pins]
         mistakes = dict.fromkeys(

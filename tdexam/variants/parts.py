@@ -6,8 +6,9 @@ from itertools import product
 from tdexam import limits
 from tdexam.bank.model import Ask, Problem
 from tdexam.core.quantities import form_of
-from tdexam.core.runs import Runs
 from tdexam.core.steps import Step
+from tdexam.core.trace import Trace
+from tdexam.core.work import Work
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Const, Expr, Op, Ref
 from tdexam.paper import LETTERS
@@ -19,50 +20,47 @@ def label(number: int, index: int) -> str:
     return f"{number}{LETTERS[first - 1] * bool(first)}{LETTERS[last]}".lower()
 
 
-def expand(problem: Problem, runs: Runs) -> tuple[Ask, ...]:
+def expand(problem: Problem, trace: Trace) -> tuple[Ask, ...]:
     """Each `*` becomes every line, episode, state or action: the cells of a table."""
     parts: list[Ask] = []
     for ask in problem.asks:
         try:
             ref = ask.expr
             if isinstance(ref, Ref) and "*" in ref.args:
-                cells = [Ref(ref.name, names, ref.run) for names in _cells(problem, runs, ref)]
+                cells = [
+                    Ref(ref.name, names, ref.run)
+                    for names in _cells(problem, trace.works[ref.run], ref)
+                ]
                 parts += [ask._replace(expr=c, source=c.key, prompt=None, table=ask) for c in cells]
             else:
                 parts.append(ask)
             if len(parts) > limits.PARTS:
                 raise TdexamError(f"a question has at most {limits.PARTS} parts. Ask for fewer.")
             for part in parts:
-                runs.step(part.expr)
+                trace.step(part.expr)
         except TdexamError as error:
             raise error.at(ask.place) from None
     return tuple(parts)
 
 
-def _cells(problem: Problem, runs: Runs, ref: Ref) -> list[tuple[str, ...]]:
-    run = runs.by_name[ref.run]
-    work = run.work
+def _cells(problem: Problem, work: Work, ref: Ref) -> list[tuple[str, ...]]:
     form = form_of(ref.name, len(ref.args))
-    if not form or "n" in form[: ref.args.index("*") + 1] or ref.name == "V":
+    if not form or "n" in form[: ref.args.index("*") + 1]:
         raise TdexamError(f"{ref.key} cannot be a table. Try final(*), final(*, *) or delta(*).")
     # With drawn episodes every student gets the same table, whichever entries their path meets.
-    moves = (
-        [m for a in problem.world.model.values() for ms in a.values() for m in ms]
-        if problem.walker and problem.world
-        else work.moves
-    )
+    moves = problem.world.moves if problem.walker and problem.world else work.moves
     pairs = {(move.state, move.action) for move in moves}
-    lines = sum(map(len, work.episodes)) or len(work.moves)
+    lines = len(work.all_lines) or len(work.moves)
     everything: dict[str, Sequence[object]] = {
         "k": range(1, lines + 1),
         "e": range(1, len(work.after_episode) + 1),
         "s": list(dict.fromkeys(move.state for move in moves)),
         "a": list(dict.fromkeys(move.action for move in moves if move.action)),
-        "i": [index for (index,) in runs.plan.situation.entries["weight"]],
+        "i": [index for (index,) in work.plan.situation.entries["weight"]],
     }
     axes = [
         list(map(str, everything[letter])) if name == "*" else [name]
-        for letter, name in zip(form, run.names(ref), strict=True)
+        for letter, name in zip(form, work.givens.names(ref), strict=True)
     ]
     cells = [names for names in product(*axes) if "a" not in form or names[-2:] in pairs]
     if not cells:

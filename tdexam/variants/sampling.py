@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tdexam.bank.episodes import read_move
 from tdexam.bank.model import FIRST_ERROR, OPTION, Draw, Pick, Problem
-from tdexam.bank.statements import modest
+from tdexam.bank.statements import within_digits
 from tdexam.core.scenario import Move, Scenario
 from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import Value, evaluate, refs
@@ -20,7 +20,7 @@ from tdexam.variants.walks import draw_episodes
 RIGHT_OPTION = "0"
 
 
-class Objection(NamedTuple):
+class Rejection(NamedTuple):
     """Why a draw was rejected, as the line to blame."""
 
     reason: str
@@ -33,14 +33,16 @@ def picker(stream: str) -> Pick:
     return lambda count: int(random() * count)
 
 
-def sample(problem: Problem, pick: Pick) -> Variant | Objection:
+def sample(problem: Problem, pick: Pick) -> Variant | Rejection:
     known: dict[str, Value] = {}
     for key, draw in problem.draws.items():
         try:
             value = draw.choose(pick, known) if isinstance(draw, Draw) else evaluate(draw, known)
             if value is None:
-                return Objection(f"the range of {key} is empty", problem.givens[key].place)
-            known[key] = value if isinstance(draw, Draw) and draw.is_constant else modest(value)
+                return Rejection(f"the range of {key} is empty", problem.givens[key].place)
+            known[key] = (
+                value if isinstance(draw, Draw) and draw.is_constant else within_digits(value)
+            )
         except TdexamError as error:
             raise error.at(problem.givens[key].place) from None
     episode = ""
@@ -50,7 +52,7 @@ def sample(problem: Problem, pick: Pick) -> Variant | Objection:
         except TdexamError as error:
             raise error.at(problem.row.place("world")) from None
         if not episode:
-            return Objection("no episode ends in the allowed steps", problem.row.place("world"))
+            return Rejection("no episode ends in the allowed steps", problem.row.place("world"))
     if len(known) > len(problem.drawn):
         known = {key: known[key] for key in problem.drawn}
     return complete(problem, known, episode)
@@ -58,7 +60,7 @@ def sample(problem: Problem, pick: Pick) -> Variant | Objection:
 
 def complete(
     problem: Problem, values: Mapping[str, Value], episode: str = "", moves: tuple[Move, ...] = ()
-) -> Variant | Objection:
+) -> Variant | Rejection:
     """A variant with these drawn values. Each `so that` not among them is solved for."""
     if episode:
         place = problem.row.place("world")
@@ -75,17 +77,16 @@ def complete(
             return [trace[each.expr] for each in equations.values()]
 
         first = next(iter(equations.values()))
-        runs = solved(
-            problem, Scenario(situation, numbers | dict.fromkeys(equations, Fraction(1, 2)))
-        ).runs
+        guess = dict.fromkeys(equations, Fraction(1, 2))
+        trace = solved(problem, Scenario(situation, numbers | guess))
         for each in equations.values():
             try:
-                runs.goal(each.expr)
+                trace.goal(each.expr)
             except TdexamError as error:
                 raise error.at(each.place) from None
         roots = find_roots(list(equations), residuals)
         if roots is None or not all(map(is_printable, roots.values())):
-            return Objection(f"`so that {first.source}` has no exact solution", first.place)
+            return Rejection(f"`so that {first.source}` has no exact solution", first.place)
         numbers |= roots
     return Variant(problem, Scenario(situation, numbers), episode)
 
@@ -101,7 +102,7 @@ def space(problem: Problem) -> int | None:
     )
 
 
-def every_sample(problem: Problem) -> Iterator[Variant | Objection]:
+def every_sample(problem: Problem) -> Iterator[Variant | Rejection]:
     """Each way to draw in turn, like an odometer whose wheels may depend on earlier ones."""
     wheels: list[list[int]] = []
     while True:

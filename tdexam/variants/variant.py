@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem
+from tdexam.bank.model import FIRST_ERROR, OPTION, Ask, Mistake, Problem, per_problem
 from tdexam.bank.statements import placeholder
 from tdexam.core.givens import RATES
-from tdexam.core.runs import Runs
+from tdexam.core.memo import cached_in
 from tdexam.core.scenario import SETTINGS, Change, Move, Scenario, Situation
 from tdexam.core.steps import Rounding, Step
 from tdexam.core.trace import Trace, solve
@@ -22,6 +22,8 @@ from tdexam.variants.inverse import Guess, find_roots
 from tdexam.variants.parts import expand, possible_words
 
 _PATHS_KEPT = 48
+# For a function of a Variant or a Trace, whose result does not depend on the numbers.
+per_plan = cached_in(lambda solved: solved.plan.memo)
 
 
 class Planted(NamedTuple):
@@ -39,7 +41,7 @@ class _Parts(NamedTuple):
 
 def situation_of(problem: Problem, moves: tuple[Move, ...] = ()) -> Situation:
     """The problem's one situation, or that of a drawn episode. A small world's paths recur."""
-    kept = problem.notes.keep("situations", dict[tuple[Move, ...], Situation])
+    kept = problem.situations
     situation = kept.pop(moves, None) or Situation(
         moves or problem.moves, problem.givens, problem.what_ifs, problem.row.place("given")
     )
@@ -49,36 +51,36 @@ def situation_of(problem: Problem, moves: tuple[Move, ...] = ()) -> Situation:
     return situation
 
 
+@per_problem
 def printed(problem: Problem) -> list[Expr]:
-    """What the placeholders of the story, the prompts and the options print."""
-
-    def find() -> list[Expr]:
-        phrases = (*problem.story, *(ask.prompt for ask in problem.asks), *problem.options)
-        holes = [hole for each in phrases if isinstance(each, Phrase) for hole in each.holes]
-        return [placeholder(hole)[0] for hole in dict.fromkeys(holes)]
-
-    return problem.notes.keep("printed", find)
+    """List what the placeholders of the story, the prompts and the options print."""
+    phrases = (*problem.story, *(ask.prompt for ask in problem.asks), *problem.options)
+    holes = [hole for each in phrases if isinstance(each, Phrase) for hole in each.holes]
+    return [placeholder(hole)[0] for hole in dict.fromkeys(holes)]
 
 
 def solved(problem: Problem, scenario: Scenario) -> Trace:
-    """Solve, and plan a new plan's quantities in one order, so that its working never varies."""
     trace = solve(scenario)
-    runs = trace.runs
-    if "parts" not in runs.notes:
-        try:
-            every = expand(problem, runs)
-            asked = (
-                (every[-1]._replace(choice=True, table=None),) if problem.last_part_only else every
-            )
-            runs.notes["parts"] = _Parts(every, asked, Op("list", [ask.expr for ask in asked]))
-        except TdexamError as error:
-            # A `require` may yet reject this draw: an episode too short for `delta(4)`, say.
-            runs.notes["parts"] = error
-        statements = (*problem.equations.values(), *problem.requires, *problem.verifies)
-        for expr in (*printed(problem), *(each.expr for each in statements)):
-            with suppress(TdexamError):
-                runs.goal(expr)
+    _lay_out(trace, problem)
     return trace
+
+
+@per_plan
+def _lay_out(trace: Trace, problem: Problem) -> _Parts | TdexamError:
+    """Add the row's quantities to a new plan, in one order, so that its working never varies."""
+    parts: _Parts | TdexamError
+    try:
+        every = expand(problem, trace)
+        asked = (every[-1]._replace(choice=True, table=None),) if problem.last_part_only else every
+        parts = _Parts(every, asked, Op("list", [ask.expr for ask in asked]))
+    except TdexamError as error:
+        # A `require` may yet reject this draw: an episode too short for `delta(4)`, say.
+        parts = error
+    statements = (*problem.equations.values(), *problem.requires, *problem.verifies)
+    for expr in (*printed(problem), *(each.expr for each in statements)):
+        with suppress(TdexamError):
+            trace.goal(expr)
+    return parts
 
 
 def is_right(reply: Answer, answer: Answer, decimals: int) -> bool:
@@ -103,6 +105,7 @@ class Variant:
     def __init__(self, problem: Problem, scenario: Scenario, episode: str = "") -> None:
         self.problem, self.scenario, self.episode = problem, scenario, episode
         self.trace = solved(problem, scenario)
+        self.plan = self.trace.plan
         self.options: dict[int, list[Answer]] = {}
         self.planted: Planted | None = None
         # Papers of format 1 gave the faulty line its mark without the corrected value.
@@ -110,7 +113,7 @@ class Variant:
 
     @property
     def _parts(self) -> _Parts:
-        parts: _Parts | TdexamError = self.trace.runs.notes["parts"]
+        parts = _lay_out(self.trace, self.problem)
         if isinstance(parts, TdexamError):
             raise parts
         return parts
@@ -128,7 +131,7 @@ class Variant:
     @cached_property
     def stated_numbers(self) -> set[Fraction]:
         """The numbers that the question gives: its givens, its lines' and its placeholders'."""
-        problem, asked = self.problem, {ask.expr.key for ask in self.secrets}
+        problem, asked = self.problem, {ask.expr.key for ask in self.all_asks}
         # A formula problem's derived givens are its working.
         exprs: list[Expr | None] = [
             ref
@@ -144,7 +147,7 @@ class Variant:
         return {value for value in found if isinstance(value, Fraction)}
 
     @property
-    def secrets(self) -> tuple[Ask, ...]:
+    def all_asks(self) -> tuple[Ask, ...]:
         """What the question must not print: its parts, and any that multiple choice left out."""
         return self._parts.every
 
@@ -153,7 +156,7 @@ class Variant:
         return tuple(map(_as_answer, self.trace[self._parts.values]))
 
     def step(self, index: int) -> Step:
-        return self.trace.runs.step(self.asks[index].expr)
+        return self.trace.step(self.asks[index].expr)
 
     def words(self, index: int) -> list[str]:
         """The words that a part's answer is one of."""
@@ -183,21 +186,18 @@ class Variant:
         """The asked givens that are settings, which only a result of the method can reveal."""
         return [ref for ref in self.problem.unknowns if ref.key in SETTINGS]
 
+    @per_plan
     def clues(self, key: str) -> list[Expr]:
-        """What the question says that depends on an asked given."""
-        runs = self.trace.runs
-
-        def find() -> Iterator[Expr]:
-            unknown = runs.main.givens[key]
-            shapes = any(key in run.givens.shaping for run in runs.by_name.values())
-            for expr in printed(self.problem):
-                steps = [] if expr.key in self.problem.wildcards else runs.goal(expr).steps
-                if unknown in steps or (shapes and any(step.kind != "given" for step in steps)):
-                    yield expr
-            if key in self.problem.equations:
-                yield self.problem.equations[key].expr
-
-        return runs.notes.keep(("clues", key), lambda: list(find()))
+        """List what the question says that depends on an asked given."""
+        problem, trace, found = self.problem, self.trace, []
+        shapes = any(key in work.givens.shaping for work in trace.works.values())
+        for expr in printed(problem):
+            steps = [] if expr.key in problem.wildcards else trace.goal(expr).steps
+            if trace.work.givens[key] in steps or (
+                shapes and any(s.kind != "given" for s in steps)
+            ):
+                found.append(expr)
+        return found + ([problem.equations[key].expr] if key in problem.equations else [])
 
     def with_values(self, values: Guess, changes: tuple[Change, ...] = ()) -> Trace:
         scenario = Scenario(self.scenario.situation, {**self.scenario.numbers, **values})
@@ -242,7 +242,9 @@ class Variant:
             raise TdexamError("no value fits.")
         return found[key]
 
-    def slips(self, mistakes: Sequence[Mistake]) -> Iterator[tuple[Mistake, tuple[Answer, ...]]]:
+    def mistaken_results(
+        self, mistakes: Sequence[Mistake]
+    ) -> Iterator[tuple[Mistake, tuple[Answer, ...]]]:
         """The results of each mistake that changes some part's."""
         for mistake in mistakes:
             try:
@@ -253,24 +255,22 @@ class Variant:
                 yield mistake, results
 
     @property
-    def suspects(self) -> list[Mistake]:
+    @per_plan
+    def applicable_mistakes(self) -> list[Mistake]:
         """The mistakes that could be made on this problem, its traps first."""
-        problem, runs = self.problem, self.trace.runs
-        return runs.notes.keep(
-            "suspects", lambda: [each for each in problem.mistakes if _applies(each, problem, runs)]
+        return list(filter(self._applies, self.problem.mistakes))
+
+    def _applies(self, mistake: Mistake) -> bool:
+        problem, trace, change = self.problem, self.trace, mistake.change
+        if any(ref.key in change.givens for ref in problem.unknowns):
+            return False
+        if mistake in (problem.traps or ()):
+            return True
+        # A change of method is made to the main run; any other reaches the what-ifs too.
+        reached = [trace.work] if "method" in change.givens else trace.works.values()
+        is_for_others = mistake.methods and mistake.methods.isdisjoint(
+            w.method.name for w in reached
         )
-
-
-def _applies(mistake: Mistake, problem: Problem, runs: Runs) -> bool:
-    change = mistake.change
-    if any(ref.key in change.givens for ref in problem.unknowns):
-        return False
-    if mistake in (problem.traps or ()):
-        return True
-    # A change of method is made to the main run; any other reaches the what-ifs too.
-    reached = [runs.main] if "method" in change.givens else runs.by_name.values()
-    if not runs.main.method or (
-        mistake.methods and all(r.method not in mistake.methods for r in reached)
-    ):
-        return False
-    return bool(change.givens) or not runs.plan.kinds.keys().isdisjoint(change.formulas)
+        if is_for_others or not trace.work.method.name:
+            return False
+        return bool(change.givens) or not self.plan.kinds.keys().isdisjoint(change.formulas)

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from tdexam.bank.model import Pick, Problem
 from tdexam.core.scenario import END, Move
-from tdexam.core.worlds import COMPASS, World
+from tdexam.core.worlds import COMPASS
 from tdexam.notation.expressions import ONE, Values, as_text, evaluate
 
 _TRIES = 30
@@ -23,7 +23,7 @@ def draw_episodes(problem: Problem, pick: Pick, known: Values) -> str | None:
     """None if no walk of an allowed length turned up."""
     assert problem.world and problem.walker
     world, walker = problem.world, problem.walker
-    toward = problem.notes.keep("toward", lambda: _toward_goals(world))
+    toward = world.toward_goals
 
     def act(state: str) -> str | None:
         if world.kind != "grid":
@@ -70,19 +70,3 @@ def draw_episodes(problem: Problem, pick: Pick, known: Values) -> str | None:
             return None
         lines += map(line, moves)
     return "\n".join(lines)
-
-
-def _toward_goals(world: World) -> dict[str, list[str]]:
-    """For each square from which a goal can be reached, the moves that bring it nearer."""
-    toward: dict[str, list[str]] = {}
-    nearer = (world.terminal - world.pits) or world.terminal
-    while nearer:
-        found = {
-            state: actions
-            for state in world.states
-            if state not in toward
-            and (actions := [a for a in COMPASS if world.neighbour(state, a) in nearer])
-        }
-        toward |= found
-        nearer = frozenset(found)
-    return toward

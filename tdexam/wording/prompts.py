@@ -15,7 +15,7 @@ from tdexam.notation.expressions import Expr, Ref, refs
 from tdexam.notation.text import Span, Text, join, prose, variable
 from tdexam.paper import Answer, Block, Part, Table
 from tdexam.variants.parts import label
-from tdexam.wording.stories import Story
+from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import EQUALS
 from tdexam.wording.tables import paragraph
 
@@ -25,7 +25,7 @@ def parts(story: Story, number: int) -> Iterator[Part]:
     for index, ask in enumerate(variant.asks):
         answer = variant.key(index)
         prompt = _prompt(story, ask)
-        hint = _rounding_hint(story, ask)
+        hint = _rounding_hint(story, ask.decimals)
         if ask.expr.key == FIRST_ERROR and not variant.line_counts_alone:
             hint = words("hints.first_error")
         part = Part(label(number, index), prompt, hint, ask.marks, "number", answer, ask.decimals)
@@ -46,11 +46,10 @@ def parts(story: Story, number: int) -> Iterator[Part]:
         yield part._replace(in_table=True) if ask.table and not ask.choice else part
 
 
-def _rounding_hint(story: Story, ask: Ask) -> str:
-    words, decimals = story.words, ask.decimals
-    return story.problem.notes.keep(
-        ("hint", words, decimals),
-        lambda: words.counted("hints.decimals", decimals) if decimals else words("hints.whole"),
+@per_wording
+def _rounding_hint(story: Story, decimals: int) -> str:
+    return (
+        story.words.counted("hints.decimals", decimals) if decimals else story.words("hints.whole")
     )
 
 
@@ -66,10 +65,8 @@ def _option(story: Story, ask: Ask, option: Answer) -> Text:
 def _prompt(story: Story, ask: Ask) -> Text:
     if ask.prompt:
         return _with_what_ifs(story, ask, story.fill(ask.prompt))
-    key = ("prompt", story.words, ask.expr)
-    if isinstance(ref := ask.expr, Ref):
-        usual = story.trace.runs.notes.keep(key, lambda: _usual_prompt(story, ref))
-        prompt = _with_what_ifs(story, ask, usual)
+    if isinstance(ask.expr, Ref):
+        prompt = _with_what_ifs(story, ask, _usual_prompt(story, ask.expr))
     else:
         prompt = _sum_prompt(story, ask)
     is_a_repair = story.problem.plants_error and ask.expr.key != FIRST_ERROR
@@ -135,7 +132,7 @@ def what_if(story: Story, run: str, said: Container[str] = ()) -> list[Text]:
             changes.append(words.text(f"what_ifs.{key}.{formula.value({})}"))
         elif _takes_the_asked_action(story, run, ref):
             changes.append(words.text("what_ifs.greedy", state=symbols.say(ref.names[0])))
-        elif story.is_secret(formula):
+        elif story.is_answer(formula):
             sums, legend = _spelt_out(story, story.variant.asks[0], formula)
             change = words.text("what_ifs.value", change=join(symbols.ref(ref), EQUALS, sums))
             changes.append((*change, Span("; "), *paragraph(legend)) if legend else change)
@@ -149,7 +146,7 @@ def _takes_the_asked_action(story: Story, run: str, entry: Ref) -> bool:
     if entry.name != "policy":
         return False
     state, trace = entry.names[0], story.trace
-    for ask in story.variant.secrets:
+    for ask in story.variant.all_asks:
         ref = ask.expr
         if isinstance(ref, Ref) and ref.name == "greedy" and ref.names[-1] == state:
             best, *tied = trace[ref]
@@ -159,33 +156,31 @@ def _takes_the_asked_action(story: Story, run: str, entry: Ref) -> bool:
     return False
 
 
+@per_wording
 def _usual_prompt(story: Story, ref: Ref) -> Text:
-    words, runs = story.words, story.trace.runs
+    words, work = story.words, story.trace.works[ref.run]
     if ref.key in (OPTION, FIRST_ERROR):
         return words.text(f"prompts.{ref.key}")
     if ref.key in ("method", *WORD_SETTINGS):
         return words.text("prompts.method" if ref.key == "method" else "prompts.convention")
     symbol = story.name(ref)
     if Ref(ref.name, ref.args).key in story.problem.givens:
-        starting = ref.name in ("V", "Q") and bool(runs.main.method)
+        starting = ref.name in ("V", "Q") and bool(work.method.name)
         return words.text("prompts.starting" if starting else "prompts.value", symbol=symbol)
-    run = runs.by_name[ref.run]
-    names = run.names(ref)
-    form = form_of(ref.name, len(names))
+    names = work.givens.names(ref)
+    form = form_of(ref.name, len(names)) or ""
     fields = {letter: story.symbols.say(name) for letter, name in zip(form, names, strict=False)}
     if fields.get("k", "").lower() == "last":
-        fields["k"] = str(sum(map(len, run.work.episodes)))
+        fields["k"] = str(len(work.all_lines))
     if fields.get("e", "").lower() == "last":
-        fields["e"] = str(len(run.work.after_episode))
+        fields["e"] = str(len(work.after_episode))
     if ref.name == "trace":
         symbol = story.symbols.symbol(Symbol("e", names[1:]))
-    planning = not run.work.episodes
-    settled = run.method == "batch TD" or (planning and "sweeps" not in run.givens)
     cases = [
         ("n_step", "n" in fields),
-        ("alone", len(run.work.moves) == len(run.work.episodes) == 1),
-        ("settled", settled),
-        ("model", planning),
+        ("alone", len(work.moves) == len(work.episodes) == 1),
+        ("settled", work.method.converges and not work.after_episode),
+        ("model", not work.episodes),
     ]
     keys = [f"prompts.{ref.name}.{case}" for case, holds in [*cases, ("usual", True)] if holds]
     key = next((key for key in keys if key in words), "prompts.value")
@@ -214,9 +209,9 @@ def _place(story: Story, cell: Ask) -> tuple[Text, Text]:
     """A cell's row and column headings: when down the side, and what across the top."""
     ref, words, symbols = cell.expr, story.words, story.symbols
     assert isinstance(ref, Ref)
-    form = form_of(ref.name, len(ref.args))
+    form = form_of(ref.name, len(ref.args)) or ""
     at = dict(zip(form, ref.names, strict=True))
-    planning = not story.trace.runs.by_name[ref.run].work.episodes
+    planning = not story.trace.works[ref.run].episodes
     entry = tuple(at[letter] for letter in "sa" if letter in at)
     if ref.name in ("after", "after_step", "trace"):
         unit = "step" if "k" in at else "sweep" if planning else "episode"

@@ -15,8 +15,8 @@ from tdexam.notation.text import Text
 from tdexam.paper import LETTERS, Answer, Check, Part, Question, Slip, Solution
 from tdexam.variants.fairness import traps_of
 from tdexam.variants.variant import Variant, as_written, is_right
-from tdexam.wording import asides, prompts
-from tdexam.wording.stories import Story
+from tdexam.wording import faulty, inverse, prompts
+from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import Symbols
 from tdexam.wording.working import Working
 
@@ -31,7 +31,7 @@ def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "tr
         parts = tuple(prompts.parts(story, number))
         blocks = (
             *story.blocks(),
-            *asides.faulty_working(story),
+            *faulty.faulty_working(story),
             *prompts.fill_tables(story, number),
         )
         mistakes = (slips == "traps" and traps_of(problem)) or _affordable(variant)
@@ -45,8 +45,8 @@ def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "tr
 
 def _affordable(variant: Variant) -> Sequence[Mistake]:
     """Each mistake is a whole working over again, so a very long one lists only the first few."""
-    most = _MISTAKEN_STEPS // max(1, len(variant.trace.runs.plan.steps))
-    return variant.suspects[: max(most, len(variant.problem.traps or ()))]
+    most = _MISTAKEN_STEPS // max(1, len(variant.plan.steps))
+    return variant.applicable_mistakes[: max(most, len(variant.problem.traps or ()))]
 
 
 def _fingerprint(variant: Variant) -> str:
@@ -54,23 +54,23 @@ def _fingerprint(variant: Variant) -> str:
     return sha256(f"{variant.problem.id} {drawn} {variant.episode}".encode()).hexdigest()[:16]
 
 
-def _working(story: Story) -> Working:
-    variant, runs = story.variant, story.trace.runs
-    asked = [ask.expr for ask in variant.secrets if asides.is_worked(story, ask.expr)]
+@per_wording
+def _working(story: Story, decimals: int) -> Working:
+    variant, trace = story.variant, story.trace
+    asked = [ask.expr for ask in variant.all_asks if inverse.is_worked(story, ask.expr)]
     clues = [clue for ref in story.problem.unknowns for clue in variant.clues(ref.key)]
-    goals = {runs.goal(clue).expr: "" for clue in clues}
+    goals = {trace.goal(clue).expr: "" for clue in clues}
     for expr in asked:
         run = expr.run if isinstance(expr, Ref) else ""
-        goals[runs.step(expr)] = run and goals.get(runs.step(expr), run)
-    checks = [runs.goal(verify.expr).expr for verify in story.problem.verifies]
-    decimals = max(ask.decimals for ask in variant.asks)
-    starts, named = story.coverage.starts, story.coverage.named
-    return Working(story.problem, runs, story.symbols, goals, checks, starts, named, decimals)
+        goals[trace.step(expr)] = run and goals.get(trace.step(expr), run)
+    checks = [trace.goal(verify.expr).expr for verify in story.problem.verifies]
+    starts, named = story.stated.starts, story.stated.named
+    return Working(story.problem, trace, story.symbols, goals, checks, starts, named, decimals)
 
 
 def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) -> Solution:
     problem = story.problem
-    working = story.trace.runs.notes.keep(("working", story.words), lambda: _working(story))
+    working = _working(story, story.variant.decimals)
     cells, steps = working.fill(
         story.trace.values, lambda now, before: _heading(story, now, before)
     )
@@ -84,7 +84,7 @@ def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) 
     )
     answers = tuple(_live_answer(story, working, index, part) for index, part in enumerate(parts))
     slips = _slips(story, mistakes)
-    notes = tuple(asides.notes(story))
+    notes = (*faulty.notes(story), *inverse.notes(story))
     return Solution(
         forecast, cells, working.inputs, steps, answers, checks, slips, working.places, notes
     )
@@ -92,7 +92,7 @@ def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) 
 
 def _live_answer(story: Story, working: Working, index: int, part: Part) -> str:
     variant = story.variant
-    if not asides.is_worked(story, variant.asks[index].expr):
+    if not inverse.is_worked(story, variant.asks[index].expr):
         answer = part.answer if isinstance(part.answer, Fraction) else part.show()
         return working.formula(Const(answer))
     cell = f"{{{working.cell(variant.step(index))}}}"
@@ -113,7 +113,7 @@ def _live_answer(story: Story, working: Working, index: int, part: Part) -> str:
 
 def _heading(story: Story, stage: Stage, before: Stage) -> Text:
     words = story.words
-    heading = story.trace.runs.notes.keep((stage, words), lambda: _stage_name(story, stage))
+    heading = _stage_name(story, stage)
     if stage.run in ("", before.run):
         return heading
     changes = prompts.commas(prompts.what_if(story, stage.run))
@@ -121,8 +121,9 @@ def _heading(story: Story, stage: Stage, before: Stage) -> Text:
     return words.text(phrase, changes=changes, heading=heading)
 
 
+@per_wording
 def _stage_name(story: Story, stage: Stage) -> Text:
-    work, say, phrase = story.trace.runs.main.work, story.symbols.say, f"working.{stage.kind}"
+    work, say, phrase = story.trace.work, story.symbols.say, f"working.{stage.kind}"
     if not stage.move:
         return story.words.text(phrase, number=stage.number) if phrase in story.words else ()
     if len(work.moves) == len(work.episodes) == 1:
@@ -134,7 +135,7 @@ def _stage_name(story: Story, stage: Stage) -> Text:
 def _slips(story: Story, mistakes: Sequence[Mistake]) -> tuple[Slip, ...]:
     """Mistakes that give the same replies are listed together."""
     variant = story.variant
-    found = variant.slips(mistakes)
+    found = variant.mistaken_results(mistakes)
     if variant.planted:
         found = iter([(variant.planted.mistake, variant.rework(variant.planted.change))])
     alike: dict[tuple[Answer | None, ...], Slip] = {}

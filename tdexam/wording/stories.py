@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from tdexam.bank.statements import placeholder
-from tdexam.core.methods import METHODS
-from tdexam.core.runs import Run
-from tdexam.core.scenario import WORD_SETTINGS
+from tdexam.core.memo import cached_in
+from tdexam.core.scenario import TABLES, WORD_SETTINGS
+from tdexam.core.work import Work
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
@@ -15,8 +15,8 @@ from tdexam.notation.text import Span, Text, both, join, listed, prose, stated, 
 from tdexam.paper import Block, Table
 from tdexam.variants.variant import Variant
 from tdexam.wording import tables
-from tdexam.wording.coverage import coverage, tabled
-from tdexam.wording.symbols import EQUALS, LETTERS, Symbols
+from tdexam.wording.stated import stated_by, tabled
+from tdexam.wording.symbols import EQUALS, Symbols
 
 _MOST_INLINE = 4
 _ADDED = ("world", "episode", "unstated", "rules")
@@ -25,11 +25,16 @@ _WORDED = ("terminal", "sweeps", "episodes")
 _ABOUT = Span(" ≈ ", " \\approx ")
 
 
+# For a function of a Story, whose result does not depend on the numbers.
+per_wording = cached_in(lambda story: story.memo)
+
+
 class Story:
     def __init__(self, variant: Variant, symbols: Symbols) -> None:
         self.variant, self.symbols, self.words = variant, symbols, symbols.words
         self.problem, self.trace = variant.problem, variant.trace
-        self.coverage = coverage(variant)
+        self.stated = stated_by(variant)
+        self.memo = variant.plan.memo.setdefault(self.words, {})
 
     def fill(self, phrase: Phrase) -> Text:
         return phrase.fill({hole: self._placeholder(hole) for hole in phrase.holes})
@@ -51,18 +56,18 @@ class Story:
         """A given's own symbol, or a quantity's as the working writes it."""
         if isinstance(expr, Ref) and (expr.key in self.problem.givens or "*" in expr.args):
             return self.symbols.ref(expr)
-        return self.symbols.quantity(expr, self.trace.runs)
+        return self.symbols.quantity(expr, self.trace)
 
-    def is_secret(self, expr: Expr) -> bool:
-        return not self.coverage.secret.isdisjoint(self.trace.runs.goal(expr).steps)
+    def is_answer(self, expr: Expr) -> bool:
+        return not self.stated.answers.isdisjoint(self.trace.goal(expr).steps)
 
     def show(self, expr: Expr) -> Text:
-        return prose("?" if self.is_secret(expr) else self.symbols.value(self.trace[expr]).text)
+        return prose("?" if self.is_answer(expr) else self.symbols.value(self.trace[expr]).text)
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = []
-        added = self.coverage.blocks
-        is_short = self.coverage.unstated or not self.problem.story
+        added = self.stated.blocks
+        is_short = self.stated.added or not self.problem.story
         unstated = ["unstated"] if is_short else []
         for piece in (*self.problem.story, *sorted([*added, *unstated], key=_ADDED.index)):
             if isinstance(piece, Phrase):
@@ -71,13 +76,13 @@ class Story:
                 blocks[-1] = tables.paragraph([blocks[-1], self._rules()])
             else:
                 if piece == "episode" and piece in added:
-                    sampled = self.trace.runs.main.work.episodes
+                    sampled = self.trace.work.episodes
                     blocks.append(self.words.text("stated.episode" if sampled else "stated.model"))
                 blocks += self._block(piece)
         return [block for block in blocks if block]
 
     def _block(self, name: str) -> Sequence[Block]:
-        problem, work = self.problem, self.trace.runs.main.work
+        problem, work = self.problem, self.trace.work
         if name == "unstated":
             return self._unstated()
         if name == "table":
@@ -93,9 +98,9 @@ class Story:
         raise TdexamError(message, problem.row.place("story"))
 
     def _reward(self, line: int) -> Text:
-        work = self.trace.runs.main.work
+        work = self.trace.work
         # With no story, the table is all that a student has to read a reward from.
-        if self.problem.story and work.quantities.get(("reward", line)) in self.coverage.secret:
+        if self.problem.story and work.quantities.get(("reward", line)) in self.stated.answers:
             return prose("?")
         return self.show(work.moves[line - 1].reward)
 
@@ -107,24 +112,22 @@ class Story:
 
     def _rules(self) -> Text:
         """The method, and every convention that the answers depend on."""
-        problem, main = self.problem, self.trace.runs.main
-        if not main.method:
+        problem, main = self.problem, self.trace.work
+        if not main.method.name:
             message = "{rules} needs a method. Fill in the method column, or remove it."
             raise TdexamError(message, problem.row.place("story"))
-        told = (
-            problem.tells | self.coverage.shown if "rules" not in problem.story else problem.tells
-        )
+        told = problem.tells | self.stated.shown if "rules" not in problem.story else problem.tells
         sentences = (
             [] if self._is_asked("method") or "method" in told else [self._setting("method")]
         )
         asked = {ref.run for ask in problem.asks for ref in refs(ask.expr)}
-        runs = [run for name, run in self.trace.runs.by_name.items() if name in asked or not name]
+        runs = [run for name, run in self.trace.works.items() if name in asked or not name]
         if self._is_asked("method"):
             # Those of the true method alone would give it away.
             runs = []
             for method in problem.drawn["method"].words:
                 with suppress(TdexamError):
-                    runs.append(self.variant.with_values({"method": method}).runs.main)
+                    runs.append(self.variant.with_values({"method": method}).work)
         conventions: dict[str, str] = {}
         for name, phrase in (each for run in runs for each in _conventions(run)):
             conventions.setdefault(name, phrase)
@@ -146,7 +149,7 @@ class Story:
         )
 
     def _unstated(self) -> list[Block]:
-        problem, words, unstated = self.problem, self.words, self.coverage.unstated
+        problem, words, unstated = self.problem, self.words, self.stated.added
         worded = _WORDED if "method" in problem.givens else ()
         sentences = [self._setting(key) for key in unstated if key in worded]
         missing = [problem.givens[key].ref for key in unstated if key not in worded]
@@ -162,7 +165,7 @@ class Story:
         inline = len(entries) <= _MOST_INLINE
         named = [ref for ref in missing if not ref.args] + (entries if inline else [])
         values = [self.equation(ref, ref) for ref in named]
-        values += [self._defined(key) for key in self.coverage.undefined]
+        values += [self._defined(key) for key in self.stated.defined]
         if values:
             phrase = "stated.also" if problem.story else "stated.given"
             sentences.insert(0, words.text(phrase, values=tuple(listed(values, Span(", ")))))
@@ -177,46 +180,39 @@ class Story:
         size = sum(given.ref.name == table for given in self.problem.givens.values())
         for wildcard, covered in self.problem.wildcards.items():
             if wildcard.startswith(f"{table}(") and len(covered) == size > 2:
-                phrase = "stated.every_chance" if table == "policy" else "stated.every_entry"
-                symbol = variable(LETTERS.get(table, table))
+                phrase = "stated.every_chance" if TABLES[table].is_policy else "stated.every_entry"
+                symbol = variable(TABLES[table].symbol)
                 return self.words.text(phrase, table=symbol, value=self._placeholder(wildcard))
         return ()
 
     def equation(self, ref: Ref, value: Expr) -> Span:
         """`α = 0.1`; or `α = ?`, where that would be an answer."""
-        amount = both("?") if self.is_secret(value) else self.symbols.value(self.trace[value])
+        amount = both("?") if self.is_answer(value) else self.symbols.value(self.trace[value])
         return join(self.symbols.ref(ref), EQUALS, amount)
 
     def _defined(self, key: str) -> Span:
         ref, formula, _ = self.problem.givens[key]
         assert formula
-        return join(self.symbols.ref(ref), EQUALS, self.symbols.quantity(formula, self.trace.runs))
+        return join(self.symbols.ref(ref), EQUALS, self.symbols.quantity(formula, self.trace))
 
     def _so_that(self, key: str) -> Text:
         left, right = self.problem.equations[key].expr.args  # type: ignore[attr-defined]
         results = [r for r in refs(left) + refs(right) if r.name in ("final", "new", "after")]
-        sides = [self.symbols.quantity(side, self.trace.runs) for side in (left, right)]
+        sides = [self.symbols.quantity(side, self.trace) for side in (left, right)]
         equation = join(sides[0], EQUALS, sides[1])
         return self.words.text("stated.result" if results else "stated.equation", equation=equation)
 
 
-def _conventions(run: Run) -> Iterator[tuple[str, str]]:
-    """What a run's results depend on: each convention's name, and its key in questions.toml."""
-    assert run.method
-    work, method, rule = run.work, METHODS[run.method], run.method
-    if run.method.endswith("MC"):
-        rule = "constant-alpha" if "alpha" in run.givens else "sample-average"
-    elif run.method == "Expected SARSA" and "expected" not in work.plan.kinds:
-        rule = "stated-policy"
-    elif method.reads == "model" and method.learns:
-        rule = "swept" if "sweeps" in run.givens else "exact"
-    yield f"rules.{rule}", f"rules.{rule}"
-    if method.reads == "model" and any(move.to in work.terminal for move in work.moves):
-        yield "rules.ending", "rules.ending"
-    ordered = len(work.moves) > 1 and "alpha" in run.givens and method.learns
-    worth_saying = {"order": ordered and not run.method.endswith("(lambda)"), "updates": ordered}
-    changed = work.plan.situation.what_ifs[run.name].givens if run.name else {}
+def _conventions(work: Work) -> Iterator[tuple[str, str]]:
+    """List what a run's results depend on: each convention's name, and its phrase's key."""
+    method, givens = work.method, work.givens
+    can_end = method.reads == "model" and any(move.to in work.terminal for move in work.moves)
+    for rule in work.rules + ["ending"] * can_end:
+        yield f"rules.{rule}", f"rules.{rule}"
+    ordered = len(work.moves) > 1 and "alpha" in givens and method.learns
+    worth_saying = {"order": ordered and not method.has_traces, "updates": ordered}
+    changed = work.plan.situation.what_ifs[work.run].givens if work.run else {}
     for name in WORD_SETTINGS:
-        is_default = name in run.givens.defaults and worth_saying.get(name, True)
-        if (is_default or name in run.givens.shaping) and name not in changed:
-            yield name, f"settings.{name}.{run.givens.setting(name)}"
+        is_default = name in givens.defaults and worth_saying.get(name, True)
+        if (is_default or name in givens.shaping) and name not in changed:
+            yield name, f"settings.{name}.{givens.setting(name)}"

@@ -1,7 +1,8 @@
 """How names are written: symbols for steps and givens, and the engine's own few words."""
 
-from tdexam.core.runs import Runs
+from tdexam.core.scenario import TABLES
 from tdexam.core.steps import Step, Symbol
+from tdexam.core.trace import Trace
 from tdexam.notation.expressions import Const, Expr, Op, Ref, Value, apply
 from tdexam.notation.formulas import Leaf, math, value_span
 from tdexam.notation.numbers import Fraction
@@ -20,7 +21,6 @@ from tdexam.notation.text import (
 from tdexam.templates import Words
 
 EQUALS = both(" = ")
-LETTERS = {"weight": "w", "feature": "x", "policy": "pi"}
 _SIGNS = {"·": Span("·", "\\cdot "), "a*": Span("a*", "a^{\\ast}"), "*": both("s")}
 
 
@@ -53,15 +53,15 @@ class Symbols:
     def ref(self, ref: Ref) -> Span:
         return self.symbol(Symbol(ref.name, ref.names), own=True)
 
-    def quantity(self, expr: Expr, runs: Runs) -> Span:
+    def quantity(self, expr: Expr, trace: Trace) -> Span:
         """An expression of the bank's, with each quantity as the working writes it."""
 
         def leaf(ref: Expr, _: bool) -> Span:
             assert isinstance(ref, Ref)
-            found = runs.goal(ref).expr
+            found = trace.goal(ref).expr
             is_entry = ref.name in ("final", "after", "after_step", "change") and ref.args
             if is_entry:
-                names = runs.main.names(ref)[ref.name.startswith("after") :]
+                names = trace.work.givens.names(ref)[ref.name.startswith("after") :]
                 return self.symbol(Symbol("VQ"[len(names) - 1], names))
             return self.step(found) if isinstance(found, Step) else self.ref(ref)
 
@@ -88,13 +88,14 @@ class Symbols:
     def _write(self, symbol: Symbol, own: bool) -> Span:
         name, args, lower, upper = symbol
         names = [_SIGNS.get(arg) or word(self.say(arg)) for arg in args]
+        table = TABLES.get(name) if args else None
         if not own and f"symbols.{name}" in self.words:
             span = join(*(s if s.tex else word(s.text) for s in self.words.text(f"symbols.{name}")))
         else:
-            span = variable(LETTERS.get(name, name) if args else name)
-        if name in ("weight", "feature") and names:
+            span = variable(table.symbol if table else name)
+        if table and table.axes[-1] == "index":
             span = scripted(span, names.pop(), SUB)
-        if name == "policy" and len(names) == 2:
+        if table and table.is_policy and len(names) == 2:
             names = [join(names[1], Span(" | ", " \\mid "), names[0])]
         if lower:
             span = scripted(span, both(lower), SUB)

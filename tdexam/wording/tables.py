@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tdexam.core.scenario import END, Move
+from tdexam.core.scenario import END, Move, axes_of
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Work
 from tdexam.core.worlds import World, square
@@ -47,14 +47,16 @@ def value_tables(
     tables = []
     across: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for (table, arity), refs in groups.items():
-        if table == "V" and world and world.kind == "grid":
+        axes = axes_of(next(iter(refs.values())))
+        by_index = axes[-1:] == ("index",)
+        if axes == ("state",) and world and world.kind == "grid":
 
             def fill(state: str, refs: dict[tuple[str, ...], Ref] = refs) -> Text:
                 ends = words.text("tables.terminal_square") if state in world.terminal else ()
                 return show(refs[state,]) if (state,) in refs and not ends else ends
 
-            tables.append(_grid(world, fill, head("V")))
-        elif table == "weight":
+            tables.append(_grid(world, fill, head(table)))
+        elif axes == ("index",):
             cells = [(head(table, *key), show(ref)) for key, ref in refs.items()]
             for start in range(0, len(cells), _WIDEST):
                 header, row = zip(*cells[start : start + _WIDEST], strict=True)
@@ -64,9 +66,7 @@ def value_tables(
         else:
             firsts = list(dict.fromkeys(key[:-1] for key in refs))
             lasts = list(dict.fromkeys(key[-1] for key in refs))
-            header = tuple(
-                head(table, last) if table == "feature" else name(last) for last in lasts
-            )
+            header = tuple(head(table, last) if by_index else name(last) for last in lasts)
             rows = tuple(
                 (
                     name(", ".join(first)),
@@ -74,7 +74,7 @@ def value_tables(
                 )
                 for first in firsts
             )
-            corner = words.text("tables.state") if table == "feature" else head(table, "s", "a")
+            corner = words.text("tables.state") if by_index else head(table, "s", "a")
             tables.append(Table((corner, *header), rows))
     for keys, names in across.items():
         corner = words.text("tables.state") if names == ["V"] else ()
@@ -88,7 +88,7 @@ def value_tables(
 def episode_table(work: Work, symbols: Symbols, show: Show, reward: Callable[[int], Text]) -> Table:
     """A row for each line, with only the columns that some line fills."""
     words, moves = symbols.words, work.moves
-    lines = [(n, line) for n, each in enumerate(work.episodes, 1) for line in each][: len(moves)]
+    lines = work.all_lines[: len(moves)]
 
     def name(text: str | None) -> Text:
         return prose(symbols.say(text)) if text else ()
@@ -98,7 +98,7 @@ def episode_table(work: Work, symbols: Symbols, show: Show, reward: Callable[[in
         return words.text("tables.terminal", state=name(move.to)) if marked else name(move.to)
 
     columns: dict[str, Sequence[Text]] = {
-        "episode": [prose(str(n)) for n, _ in lines] if lines and lines[-1][0] > 1 else [],
+        "episode": [prose(str(line.episode + 1)) for line in lines if lines[-1].episode],
         "step" if lines else "outcome": [prose(str(k + 1)) for k in range(len(moves))],
         "from": [name(move.state) for move in moves],
         "action": [name(move.action) for move in moves],
@@ -107,7 +107,7 @@ def episode_table(work: Work, symbols: Symbols, show: Show, reward: Callable[[in
         "to": [arrival(move) for move in moves],
     }
     if any(move.next_action for move in moves):
-        columns["next_action"] = [name(line.next_action) for _, line in lines]
+        columns["next_action"] = [name(line.next_action) for line in lines]
     if work.plan.situation.entries["Q2"]:
         columns["updates"] = [(symbols.symbol(Symbol(move.table)),) for move in moves]
     if any(columns["chance"]):

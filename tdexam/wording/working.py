@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 from tdexam import paper
 from tdexam.bank.model import Problem
 from tdexam.core.givens import RATES
-from tdexam.core.runs import Goal, Runs
+from tdexam.core.kinds import KINDS, lineage
+from tdexam.core.runs import Goal
 from tdexam.core.scenario import SETTINGS
 from tdexam.core.steps import Stage, Step, Symbol, needed_for, steps_in, work_out
+from tdexam.core.trace import Trace
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
@@ -34,12 +36,11 @@ from tdexam.notation.formulas import literal, spreadsheet, value_span
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, join, plain
 from tdexam.variants.parts import possible_words
-from tdexam.wording.coverage import key_of
 from tdexam.wording.reading_order import reading_order
+from tdexam.wording.stated import key_of
 from tdexam.wording.symbols import EQUALS, Symbols
 
 _ARROW = Span(" ← ", " \\leftarrow ")
-_UPDATES = ("new", "credit", "weight")
 _OPEN, _CLOSE = "\ue000", "\ue001"
 _HOLE = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 # A spreadsheet takes formulas of 8,192 characters; each hole may grow into an address.
@@ -94,7 +95,7 @@ class Working:
     def __init__(
         self,
         problem: Problem,
-        runs: Runs,
+        trace: Trace,
         symbols: Symbols,
         goals: Mapping[Expr, str],
         checks: Sequence[Expr],
@@ -102,7 +103,12 @@ class Working:
         named: Container[str],
         decimals: int,
     ) -> None:
-        self._problem, self._runs, self._symbols, self._starts = problem, runs, symbols, starts
+        self._problem, self._works, self._symbols, self._starts = (
+            problem,
+            trace.works,
+            symbols,
+            starts,
+        )
         self._named = named
         self.places = max(5, decimals + 2)
         self._asked = {goal for goal in goals if isinstance(goal, Step)}
@@ -207,7 +213,7 @@ class Working:
             if step.kind == "answer":
                 line = formula
             elif self._reads_in_symbols(step) and formula != line:
-                line = join(line, _ARROW if step.kind in _UPDATES else EQUALS, formula)
+                line = join(line, _ARROW if KINDS[step.kind].is_update else EQUALS, formula)
             if isinstance(shows, Op) and not (shows.op == "neg" and type(shows.args[0]) is Step):
                 filled = symbols.math(shows, self._hole)
         tex = filled.tex if filled.tex is None else _format_string(filled.tex)
@@ -261,14 +267,15 @@ class Working:
 
     def _whys(self, step: Step) -> list[tuple[Goal | None, Text]]:
         """The Why rows that could apply, up to the first that always does."""
-        givens = self._runs.by_name[step.stage.run].givens
+        givens = self._works[step.stage.run].givens
 
         def named(ref: Ref) -> Expr:
             found = step if ref.key == "value" else step.names.get(ref.key)
             return found if isinstance(found, Expr) else givens[ref.key]
 
         whys: list[tuple[Goal | None, Text]] = []
-        for when, text in self._problem.whys.get(step.kind, ()):
+        reasons = self._problem.whys
+        for when, text in (each for kind in lineage(step.kind) for each in reasons.get(kind, ())):
             with suppress(TdexamError):  # The row speaks of a name that this step lacks.
                 condition = substitute(when, named) if when else Const(True)
                 if steps_in(condition):

@@ -86,7 +86,7 @@ def sit(dealt):
                     index
                 ]
         traps = () if variant.planted else traps_of(variant.problem) or variant.problem.traps or ()
-        for trap, results in variant.slips(traps):
+        for trap, results in variant.mistaken_results(traps):
             marked = dealt.marks(paper, typed(variant, results))
             assert lost(marked) or variant.problem.is_fixed, trap.id
             assert "wrong" not in [mark.verdict for mark in marked], trap.id

@@ -1,58 +1,61 @@
 """Every method, by the name that a bank gives it. To add one, write it and list it here."""
 
 import re
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from tdexam.core.methods import linear, monte_carlo, multi_step, one_step, planning
-from tdexam.core.methods.lookahead import action_taken, best_action, expected_action, state_value
-from tdexam.core.work import Work
+from tdexam.core.methods.lookahead import (
+    action_taken,
+    best_action,
+    expected_action,
+    other_table,
+    state_value,
+)
+from tdexam.core.work import Method
 from tdexam.errors import TdexamError, suggest
 
+_for_actions = partial(Method, by_action=True)
+_on_episodes = partial(Method, reads="episodes")
+_with_traces = partial(_on_episodes, has_traces=True, figure="traces")
+_linear = partial(Method, derives={"V": linear.estimate})
+_planning = partial(Method, reads="model", converges=True, figure="model")
 
-class Method(NamedTuple):
-    """`reads` says what the lines are: single "steps", whole "episodes", or a "model"."""
-
-    run: Callable[[Work], None]
-    reads: str = "steps"
-    by_action: bool = False
-    learns: bool = True
-
-
-METHODS = {
-    "TD(0)": Method(partial(one_step.td, ahead=state_value)),
-    "SARSA": Method(partial(one_step.td, ahead=action_taken), by_action=True),
-    "Q-learning": Method(partial(one_step.td, ahead=best_action), by_action=True),
-    "Expected SARSA": Method(partial(one_step.td, ahead=expected_action), by_action=True),
-    "Double Q-learning": Method(one_step.double_q_learning, by_action=True),
-    "expected TD error": Method(one_step.expected_error, "model", learns=False),
-    "return": Method(monte_carlo.returns, "episodes", learns=False),
-    "first-visit MC": Method(partial(monte_carlo.learn, every_visit=False), "episodes"),
-    "every-visit MC": Method(partial(monte_carlo.learn, every_visit=True), "episodes"),
-    "n-step TD": Method(multi_step.n_step, "episodes"),
-    "n-step SARSA": Method(multi_step.n_step, "episodes", by_action=True),
-    "lambda-return": Method(multi_step.lambda_return, "episodes"),
-    "TD(lambda)": Method(multi_step.traces, "episodes"),
-    "SARSA(lambda)": Method(multi_step.traces, "episodes", by_action=True),
-    "linear TD": Method(linear.td),
-    "batch TD": Method(planning.batch_td),
-    "policy evaluation": Method(planning.policy_evaluation, "model"),
-    "value iteration": Method(planning.value_iteration, "model"),
-}
+_LISTED = (
+    Method("TD(0)", partial(one_step.td, ahead=state_value), figure="chain"),
+    _for_actions("SARSA", partial(one_step.td, ahead=action_taken), figure="chain"),
+    _for_actions("Q-learning", partial(one_step.td, ahead=best_action), figure="chain"),
+    _for_actions("Expected SARSA", partial(one_step.td, ahead=expected_action), figure="chain"),
+    _for_actions("Double Q-learning", partial(one_step.td, ahead=other_table)),
+    Method("expected TD error", one_step.expected_error, "model", learns=False, figure="outcomes"),
+    _on_episodes("return", monte_carlo.returns, learns=False),
+    _on_episodes("first-visit MC", partial(monte_carlo.learn, every_visit=False), figure="average"),
+    _on_episodes("every-visit MC", partial(monte_carlo.learn, every_visit=True), figure="average"),
+    _on_episodes("n-step TD", multi_step.n_step, has_n=True),
+    _on_episodes("n-step SARSA", multi_step.n_step, by_action=True, has_n=True),
+    _on_episodes("lambda-return", multi_step.lambda_return, figure="blend"),
+    _with_traces("TD(lambda)", multi_step.traces),
+    _with_traces("SARSA(lambda)", multi_step.traces, by_action=True),
+    _linear("linear TD", partial(linear.td, ahead=state_value)),
+    _planning("batch TD", planning.batch_td, reads="steps"),
+    _planning("policy evaluation", planning.policy_evaluation),
+    _planning("value iteration", planning.value_iteration, finds_policy=True),
+)
+METHODS = {method.name: method for method in _LISTED}
+# A formula problem's.
+NO_METHOD = Method("", lambda work: None, learns=False)
 
 
-def folded(name: str) -> str:
-    """Text without the differences that do not matter in a method's name."""
+def _folded(name: str) -> str:
+    """Drop the differences that do not matter in a method's name."""
     name = name.lower().replace("λ", "lambda").replace("monte carlo", "mc")
     return re.sub(r"[\s_()$\\\-]", "", name)
 
 
-_SPELLINGS = {folded(name): name for name in METHODS}
+_SPELLINGS = {_folded(name): name for name in METHODS}
 
 
 def method_name(written: str) -> str:
-    """A method's name as listed above, whatever its case, spaces and hyphens."""
-    if name := _SPELLINGS.get(folded(written)):
+    """Spell a method's name as listed above, whatever its case, spaces and hyphens."""
+    if name := _SPELLINGS.get(_folded(written)):
         return name
     raise TdexamError(f'unknown method "{written}". {suggest(written, METHODS)}')

@@ -1,22 +1,19 @@
 """Returns, and the methods that learn from whole ones (Sutton & Barto, chapter 5)."""
 
 from tdexam.core.methods.lookahead import on_policy
-from tdexam.core.steps import Stage, Symbol
+from tdexam.core.steps import Symbol
 from tdexam.core.work import Entry, Episode, Work
 from tdexam.notation.expressions import Const, Expr, Op
 
 
 def episode_returns(work: Work, episode: Episode) -> None:
     """G = R + γ·(the return one step later), from the last step back (eq. 3.9)."""
-    stage, first = work.stage, episode[0].k
-    number = next(i for i, each in enumerate(work.episodes, 1) if each[0].k == first)
-    work.stage = Stage(stage.run, "returns" if len(work.episodes) == 1 else "episode", number)
-    later = work.next(episode[-1], on_policy)
-    for line in reversed(episode):
-        names = {"R": work.reward(line), "t": Const(line.k - first), "ends": Const(line.ends)}
-        later = work.step("return", work.numbered("G", line), later=later, **names)
-        work.record("return", line, later)
-    work.stage = stage
+    with work.apart("returns" if len(work.episodes) == 1 else "episode", episode[0].episode + 1):
+        later = work.next(episode[-1], on_policy)
+        for line in reversed(episode):
+            names = {"R": work.reward(line), "t": Const(line.t), "ends": Const(line.ends)}
+            later = work.step("return", work.numbered("G", line), later=later, **names)
+            work.record("return", line, later)
 
 
 def returns(work: Work) -> None:
@@ -25,16 +22,15 @@ def returns(work: Work) -> None:
 
 
 def learn(work: Work, every_visit: bool) -> None:
-    """The average of the returns; or, when alpha is given, a step toward each."""
+    """Average the returns; or, when alpha is given, step toward each."""
     work.by_action = all(move.action is not None for move in work.moves)
     samples: dict[Entry, list[Expr]] = {}
-    episode_of = {line.k: episode for episode in work.episodes for line in episode}
-    for line, _ in work.lines():
-        episode, entry = episode_of[line.k], work.entry(line)
+    work.rules = ["constant-alpha" if "alpha" in work.givens else "sample-average"]
+    for line in work.lines():
+        episode, entry = work.episode_of(line), work.entry(line)
         if ("return", line.k) not in work.quantities:
             episode_returns(work, episode)
-        earlier = episode[: line.k - episode[0].k]
-        if not every_visit and any(work.entry(before) == entry for before in earlier):
+        if not every_visit and any(work.entry(before) == entry for before in episode[: line.t]):
             continue
         sample = work.quantities["return", line.k]
         if "alpha" in work.givens:
@@ -42,7 +38,7 @@ def learn(work: Work, every_visit: bool) -> None:
             continue
         seen = samples.setdefault(entry, [])
         seen.append(work.record("target", line, sample))
-        work.stage = Stage(work.stage.run, "averages")
+        work.enter("averages")
         names = {"values": Op("list", seen), "count": Const(len(seen))}
         work.table[entry] = work.step("average", Symbol(entry[0], entry[1:]), **names)
         work.record("new", line, work.table[entry])

@@ -3,19 +3,18 @@
 from tdexam.core.methods.lookahead import on_policy
 from tdexam.core.plan import check_size
 from tdexam.core.steps import Symbol
-from tdexam.core.work import Entry, Episode, Work
+from tdexam.core.work import Entry, Episode, Line, Work
 from tdexam.notation.expressions import ONE, Const, Expr, tidy, total
 
 # Past this many steps a λ-return is worked by its recursion, not as a sum of n-step returns.
 _LONGEST_SUM = 8
 
 
-def n_step_return(work: Work, rest: Episode, n: int) -> Expr:
+def n_step_return(work: Work, line: Line, n: int) -> Expr:
     """R + γR′ + ... + γⁿ·next, cut short by the end of the episode (eq. 7.1)."""
-    line, span = rest[0], rest[:n]
-    elapsed = Const(line.k - next(e[0].k for e in work.episodes if e[-1].k == rest[-1].k))
+    span = work.episode_of(line)[line.t : line.t + n]
     rewards = total(
-        tidy("*", [work.formula("discount", k=Const(k), t=elapsed), work.reward(each)])
+        tidy("*", [work.formula("discount", k=Const(k), t=Const(line.t)), work.reward(each)])
         for k, each in enumerate(span)
     )
     following = work.record("next", line, work.next(span[-1], on_policy))
@@ -29,14 +28,15 @@ def n_step(work: Work) -> None:
     """n-step TD and n-step SARSA (eqs. 7.2 and 7.5)."""
     n = work.givens.setting("n")
     check_size(sum(min(n, left + 1) for each in work.episodes for left in range(len(each))))
-    for line, rest in work.lines():
-        work.update(line, toward=n_step_return(work, rest, n))
+    for line in work.lines():
+        work.update(line, toward=n_step_return(work, line, n))
 
 
 def lambda_return(work: Work) -> None:
     """Update toward the n-step returns, weighted by (1 − λ)λⁿ⁻¹ (eq. 12.3)."""
     check_size(sum(len(episode) ** 2 // 2 for episode in work.episodes))
-    for line, rest in work.lines():
+    for line in work.lines():
+        rest = work.episode_of(line)[line.t :]
         target = _weighted(work, rest) if len(rest) <= _LONGEST_SUM else _recursive(work, rest)
         work.record("next", line, work.next(line, on_policy))
         work.update(line, toward=target)
@@ -46,7 +46,7 @@ def _weighted(work: Work, rest: Episode) -> Expr:
     terms = []
     for n in range(1, len(rest) + 1):
         share = work.formula("last_share" if n == len(rest) else "share", k=Const(n))
-        terms.append(tidy("*", [share, n_step_return(work, rest, n)]))
+        terms.append(tidy("*", [share, n_step_return(work, rest[0], n)]))
     return work.write("lambda_return", work.numbered("G", rest[0], "lambda"), total(terms))
 
 
@@ -65,8 +65,8 @@ def traces(work: Work) -> None:
     """
     replacing = work.givens.setting("trace") == "replacing"
     by_episode: dict[int, dict[Entry, Expr]] = {}
-    for line, rest in work.lines():
-        eligible = by_episode.setdefault(rest[-1].k, {})
+    for line in work.lines():
+        eligible = by_episode.setdefault(line.episode, {})
         delta = work.error(line, work.target(line, on_policy))
         visited = work.entry(line)
         for entry in {**eligible, visited: ONE}:

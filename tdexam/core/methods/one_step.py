@@ -1,30 +1,26 @@
 """Methods that look one step ahead."""
 
-from tdexam.core.methods.lookahead import other_table, state_value
-from tdexam.core.steps import Stage, Symbol
+from tdexam.core.methods.lookahead import state_value
+from tdexam.core.steps import Symbol
 from tdexam.core.work import Ahead, Line, Work
 from tdexam.notation.expressions import ONE
 
 
 def td(work: Work, ahead: Ahead) -> None:
     """V(S) ← V(S) + α[R + γ·next − V(S)], where `ahead` says what is next."""
-    for line, _ in work.lines():
+    for line in work.lines():
         work.update(line, toward=work.target(line, ahead))
 
 
-def double_q_learning(work: Work) -> None:
-    td(work, other_table)
-
-
 def expected_error(work: Work) -> None:
-    """Each outcome's TD error, and their mean for each state. Nothing is updated."""
+    """Work out each outcome's TD error, and their mean for each state. Nothing is updated."""
     outcomes: dict[str, list[Line]] = {}
     for k, move in enumerate(work.moves, 1):
-        line = Line(k, move, move.to in work.terminal, None)
+        line = Line(k, move, move.to in work.terminal)
         outcomes.setdefault(move.state, []).append(line)
-        work.begin(line, "outcome")
+        work.enter("outcome", k, move)
         work.error(line, work.target(line, state_value))
-    work.stage = Stage(work.stage.run, "mean")
+    work.enter("mean")
     for state, lines in outcomes.items():
         chances = [work.amount(line.move.chance or ONE, line.move) for line in lines]
         work.check_chances(chances, state, lines[-1].move)

@@ -9,7 +9,7 @@ from tdexam.core.methods.lookahead import state_value, values_of
 from tdexam.core.optimal import optimal_policy
 from tdexam.core.plan import check_size
 from tdexam.core.scenario import Move
-from tdexam.core.steps import Stage, Symbol
+from tdexam.core.steps import Symbol
 from tdexam.core.work import Line, Work, key_of
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import ONE, ZERO, Const, Expr, apply, tidy, total
@@ -68,7 +68,7 @@ def _stated_model(work: Work) -> _Model:
     model: _Model = {}
     for k, move in enumerate(work.moves, 1):
         if move.state not in work.terminal:
-            line = Line(k, move, move.to in work.terminal, None)
+            line = Line(k, move, move.to in work.terminal)
             outcome = _Outcome(work.amount(move.chance or ONE, move), _reward(work, move), line)
             model.setdefault(move.state, {}).setdefault(move.action or "", []).append(outcome)
     for state, actions in model.items():
@@ -125,6 +125,7 @@ def _row(work: Work, model: _Model, state: str, sweep: str = "") -> dict[str, Ex
 
 
 def _plan(work: Work, model: _Model, combine: _Combine) -> None:
+    work.rules = ["swept" if "sweeps" in work.givens else "exact"]
     if "sweeps" not in work.givens:
         _solve(work, model, combine)
         return
@@ -132,7 +133,7 @@ def _plan(work: Work, model: _Model, combine: _Combine) -> None:
     sweeps = work.givens.setting("sweeps")
     check_size(sweeps * len(work.moves))
     for sweep in range(1, sweeps + 1):
-        work.stage = Stage(work.stage.run, "sweep", sweep)
+        work.enter("sweep", sweep)
         work.held = work.table if in_place else dict(work.table)
         for state in model:
             value = combine(work, state, _row(work, model, state, str(sweep)))
@@ -143,7 +144,7 @@ def _plan(work: Work, model: _Model, combine: _Combine) -> None:
 
 def _solve(work: Work, model: _Model, combine: _Combine) -> None:
     """Work back from the ends while that is possible; what is left is a set of equations."""
-    work.stage = Stage(work.stage.run, "backwards")
+    work.enter("backwards")
     left = {
         state: {o.line.move.to for each in actions.values() for o in each if not o.line.ends}
         for state, actions in model.items()
@@ -160,12 +161,12 @@ def _solve(work: Work, model: _Model, combine: _Combine) -> None:
 
 
 def _solve_together(work: Work, model: _Model, optimal: bool) -> None:
-    work.stage = Stage(work.stage.run, "equations")
+    work.enter("equations")
     followed: dict[str, dict[str, Expr]] = {}
     if optimal:
         best = optimal_policy(
             {
-                state: {a: _peeked(work, _equation(work, model, o)) for a, o in actions.items()}
+                state: {a: _decided(work, _equation(work, model, o)) for a, o in actions.items()}
                 for state, actions in model.items()
             }
         )
@@ -203,7 +204,7 @@ def _solve_together(work: Work, model: _Model, optimal: bool) -> None:
     for state, step in values.items():
         step.shows = _action_value(work, outcomes[state])
         step.names, step.holds_if = {"optimal": Const(optimal)}, holds_if
-    work.stage = Stage(work.stage.run, "actions")
+    work.enter("actions")
     for state in model:
         _row(work, model, state)
 
@@ -229,6 +230,6 @@ def _equation(work: Work, model: _Model, outcomes: list[_Outcome]) -> Equation:
     return total(constants), {to: total(terms) for to, terms in row.items()}
 
 
-def _peeked(work: Work, equation: Equation) -> Equation:
+def _decided(work: Work, equation: Equation) -> Equation:
     constant, row = equation
-    return work.plan.peek(constant), {to: work.plan.peek(x) for to, x in row.items()}
+    return work.plan.decide(constant), {to: work.plan.decide(x) for to, x in row.items()}

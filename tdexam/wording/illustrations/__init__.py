@@ -15,17 +15,18 @@ from tdexam.wording.stories import Story
 from tdexam.wording.symbols import Symbols
 
 # Each draws its figure, or returns None where it has nothing to teach. The first that draws one
-# gives a solution its overview; the close-ups fill the room that is left.
+# gives a solution its overview; the close-ups fill the room that is left. One with a name is tried
+# only for the methods that declare that figure.
 _OVERVIEWS = (
-    updates.eligibility,
-    returns.averaged,
-    returns.blended,
-    returns.outcomes,
-    grids.solved_grid,
-    returns.fading,
-    models.solved_model,
-    updates.two_step_sizes,
-    updates.flowing_back,
+    ("traces", updates.eligibility),
+    ("average", returns.averaged),
+    ("blend", returns.blended),
+    ("outcomes", returns.outcomes),
+    ("", grids.solved_grid),
+    ("", returns.fading),
+    ("model", models.solved_model),
+    ("chain", updates.two_step_sizes),
+    ("chain", updates.flowing_back),
 )
 _CLOSE_UPS = (updates.one_update, updates.one_update_again, returns.fading)
 
@@ -34,12 +35,14 @@ def illustrate(
     question: Question, variant: Variant, symbols: Symbols, templates: Templates, most: int
 ) -> Question:
     """The question with at most one figure, and its solution with at most `most`."""
-    if variant.trace.runs.main.method is None:
+    method = variant.trace.work.method
+    if not method.name:
         return question
     story = Story(variant, symbols)
-    lettering = Lettering(templates.words("figures"), max(ask.decimals for ask in variant.secrets))
+    lettering = Lettering(templates.words("figures"), max(ask.decimals for ask in variant.all_asks))
     scene = Scene(story, lettering)
-    overview = tuple(islice(_drawn(() if scene.compares_methods else _OVERVIEWS, scene), 1))
+    suited = [drawing for name, drawing in _OVERVIEWS if name in ("", method.figure)]
+    overview = tuple(islice(_drawn(() if scene.compares_methods else suited, scene), 1))
     close_ups = (figure for figure in _drawn(_CLOSE_UPS, scene) if figure not in overview)
     figures = (*overview, *islice(close_ups, most - len(overview)))
     return question._replace(

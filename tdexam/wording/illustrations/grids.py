@@ -7,6 +7,7 @@ from tdexam.core.work import Entry, key_of
 from tdexam.core.worlds import COMPASS, World, square
 from tdexam.figures.grid import Board, Point, Square, Stride, Value, grid
 from tdexam.figures.sketch import Crowded
+from tdexam.notation.expressions import words_of
 from tdexam.notation.text import Text, plain
 from tdexam.paper import Figure
 from tdexam.wording.illustrations.scene import Scene
@@ -17,10 +18,10 @@ _MOST_SQUARES, _LONGEST_PATH = 100, 30
 def solved_grid(scene: Scene) -> Figure | None:
     """The whole grid with its values; or else the part that the path crosses, or the path alone."""
     world, work = scene.story.problem.world, scene.work
-    if not world or world.kind != "grid" or not work.table or scene.method == "linear TD":
+    if not world or world.kind != "grid" or not work.table or work.method.derives:
         return None
     points = {square(c, r): (c, r) for r in range(world.rows) for c in range(world.columns)}
-    lines = [line for episode in work.episodes for line in episode][: len(work.moves)]
+    lines = work.all_lines[: len(work.moves)]
     if len(lines) > _LONGEST_PATH or (not lines and len(points) > _MOST_SQUARES):
         return None
     path = []
@@ -96,9 +97,9 @@ def _valued(scene: Scene, name: str, results: list[str]) -> Square:
     if not is_known(("V", name)):
         return Square()
     best: list[Point] = []
-    if scene.method == "value iteration":
-        row = {way: scene[work.table[e]] for way, e in entries.items() if e in work.table}
-        best = [way for way, worth in row.items() if worth == scene[work.table["V", name]]]
+    if work.method.finds_policy and ("V", name) in work.table:
+        greedy = scene.trace[f"greedy({name})"]
+        best = [way for action, way in COMPASS.items() if action in words_of(greedy)]
     return Square([value(("V", name))], best=best)
 
 

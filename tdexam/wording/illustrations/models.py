@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from tdexam.core.methods import METHODS
 from tdexam.core.scenario import END, Move
 from tdexam.figures.chain import Route, episodes
 from tdexam.figures.diagram import Edge, state_diagram
@@ -23,8 +22,8 @@ def as_stated(story: Story, lettering: Lettering) -> Figure | None:
     An episode that is told in words gets none, since finding its rewards may be the task. Nor
     does a grid, which the question has as a table.
     """
-    problem, work, walker = story.problem, story.trace.runs.main.work, story.problem.walker
-    told = {block for block in (*problem.story, *story.coverage.blocks) if isinstance(block, str)}
+    problem, work, walker = story.problem, story.trace.work, story.problem.walker
+    told = {block for block in (*problem.story, *story.stated.blocks) if isinstance(block, str)}
     if (problem.world and problem.world.kind == "grid") or not 1 < len(work.moves) <= _MOST_MOVES:
         return None
     if "episode" not in told:
@@ -32,7 +31,7 @@ def as_stated(story: Story, lettering: Lettering) -> Figure | None:
             return None
         return _diagram(story, lettering, story.show, {}, [])
     if any(
-        work.quantities.get(("reward", k + 1)) in story.coverage.secret
+        work.quantities.get(("reward", k + 1)) in story.stated.answers
         for k in range(len(work.moves))
     ):
         return None
@@ -58,8 +57,7 @@ def as_stated(story: Story, lettering: Lettering) -> Figure | None:
 
 def solved_model(scene: Scene) -> Figure | None:
     work, lettering, world = scene.work, scene.lettering, scene.story.problem.world
-    is_planned = METHODS[scene.method or ""].reads == "model" or scene.method == "batch TD"
-    if not is_planned or not work.table or len(work.moves) > _MOST_MOVES:
+    if not work.table or len(work.moves) > _MOST_MOVES:
         return None
     if world and world.kind == "grid":
         return None
@@ -80,7 +78,7 @@ def _diagram(
     values: Mapping[str, Text],
     captions: list[Text],
 ) -> Figure:
-    work, world, words = story.trace.runs.main.work, story.problem.world, lettering.words
+    work, world, words = story.trace.work, story.problem.world, lettering.words
     moves: Sequence[Move] = work.moves
     if world and not work.episodes and not story.problem.row.get("episode"):
         # A world states some of its chances and leaves the rest to be worked out.

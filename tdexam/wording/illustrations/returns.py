@@ -8,10 +8,12 @@ from tdexam.notation.expressions import ONE
 from tdexam.notation.text import prose
 from tdexam.paper import Figure
 from tdexam.wording.illustrations.scene import Scene
+from tdexam.wording.stories import per_wording
 
 _LONGEST = 60
 
 
+@per_wording
 def _shown_return(scene: Scene) -> tuple[Step, int, int] | None:
     """The earliest return that the answers rest on, or the one in focus: its line and length."""
     found = {
@@ -29,7 +31,7 @@ def _shown_return(scene: Scene) -> tuple[Step, int, int] | None:
 
 
 def fading(scene: Scene) -> Figure | None:
-    shown = scene.runs.notes.keep("figure return", lambda: _shown_return(scene))
+    shown = _shown_return(scene)
     if not shown:
         return None
     (step, first, length), quantities = shown, scene.work.quantities
@@ -53,12 +55,11 @@ def fading(scene: Scene) -> Figure | None:
 def averaged(scene: Scene) -> Figure | None:
     """The returns of the asked estimate that has the most of them."""
     work, counted = scene.work, dict[Entry, list[Line]]()
-    if not (scene.method or "").endswith("MC") or "alpha" in work.givens:
+    if "alpha" in work.givens:
         return None
-    for episode in work.episodes:
-        for line in episode:
-            if ("new", line.k) in work.quantities and work.table[work.entry(line)] in scene.needed:
-                counted.setdefault(work.entry(line), []).append(line)
+    for line in work.all_lines:
+        if ("new", line.k) in work.quantities and work.table[work.entry(line)] in scene.needed:
+            counted.setdefault(work.entry(line), []).append(line)
     entry, lines = max(counted.items(), key=lambda each: len(each[1]), default=((), []))
     if len(lines) < 2:
         return None
@@ -73,7 +74,7 @@ def averaged(scene: Scene) -> Figure | None:
 
 def blended(scene: Scene) -> Figure | None:
     """The n-step returns, around the λ-return that is their weighted mean."""
-    if scene.method != "lambda-return" or "" not in scene.lines:
+    if "" not in scene.lines:
         return None
     k, quantities = scene.lines[""].k, scene.work.quantities
     target = quantities["target", k]
@@ -90,8 +91,6 @@ def blended(scene: Scene) -> Figure | None:
 
 def outcomes(scene: Scene) -> Figure | None:
     """One state's possible errors, or targets, around their expectation."""
-    if scene.method != "expected TD error":
-        return None
     work, lettering = scene.work, scene.lettering
     means = [key for key in work.quantities if len(key) == 2 and key[0].startswith("mean_")]
     means.sort(key=lambda key: (work.quantities[key] not in scene.needed, key[0] != "mean_delta"))

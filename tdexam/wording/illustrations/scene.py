@@ -10,7 +10,7 @@ from tdexam.notation.expressions import Expr
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text, prose
 from tdexam.wording import prompts
-from tdexam.wording.stories import Story
+from tdexam.wording.stories import Story, per_wording
 
 
 class Focus(NamedTuple):
@@ -22,21 +22,20 @@ class Focus(NamedTuple):
     lines: dict[str, Line]
 
 
+@per_wording
 def _focus(story: Story) -> Focus:
-    variant, runs = story.variant, story.trace.runs
+    variant, trace = story.variant, story.trace
     goals: list[Expr] = [
-        runs.goal(clue).expr for ref in story.problem.unknowns for clue in variant.clues(ref.key)
+        trace.goal(clue).expr for ref in story.problem.unknowns for clue in variant.clues(ref.key)
     ]
-    goals += [runs.step(ask.expr) for ask in variant.secrets]
+    goals += [trace.step(ask.expr) for ask in variant.all_asks]
     # A step that a what-if shares with the main run counts as the main run's.
     owners: dict[Expr, tuple[str, Line]] = {}
-    for name, run in reversed(runs.by_name.items()):
-        for episode in run.work.episodes:
-            for line in episode:
-                for quantity in ("target", "delta", "new"):
-                    step = run.work.quantities.get((quantity, line.k))
-                    if step and ("delta", line.k) in run.work.quantities:
-                        owners[step] = (name, line)
+    for name, work in reversed(trace.works.items()):
+        for line in (line for line in work.all_lines if ("delta", line.k) in work.quantities):
+            for quantity in ("target", "delta", "new"):
+                if step := work.quantities.get((quantity, line.k)):
+                    owners[step] = (name, line)
     lines: dict[str, Line] = {}
     for goal in goals:
         if found := [owners[step] for step in needed_for([goal]) if step in owners]:
@@ -45,16 +44,15 @@ def _focus(story: Story) -> Focus:
 
 
 def state_of(story: Story, name: str, value: Text = ()) -> State:
-    is_terminal = name in story.trace.runs.main.work.terminal
+    is_terminal = name in story.trace.work.terminal
     return State(prose(story.symbols.say(name)), is_terminal, () if is_terminal else value)
 
 
 class Scene:
     def __init__(self, story: Story, lettering: Lettering) -> None:
         self.story, self.lettering, self.words = story, lettering, lettering.words
-        self.trace, self.runs = story.trace, story.trace.runs
-        self.method, self.work = self.runs.main.method, self.runs.main.work
-        self.needed, self.lines = self.runs.notes.keep("figure focus", lambda: _focus(story))
+        self.trace, self.work, self.memo = story.trace, story.trace.work, story.memo
+        self.needed, self.lines = _focus(story)
         # The what-if that is asked about last, if any is.
         self.rerun = next((name for name in reversed(self.lines) if name), None)
 
@@ -78,7 +76,7 @@ class Scene:
         return (self.story.symbols.symbol(Symbol(entry[0], entry[1:])),)
 
     def episode_of(self, k: int) -> Episode:
-        return next(episode for episode in self.work.episodes if episode[-1].k >= k)
+        return self.work.episode_of(self.work.all_lines[k - 1])
 
     def changes(self, run: str) -> Text:
         """A caption that says what a what-if changes."""

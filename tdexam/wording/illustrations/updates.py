@@ -16,9 +16,7 @@ from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure
 from tdexam.wording.illustrations.scene import Scene, old_value, state_of
 
-_ONE_STEP = ("TD(0)", "SARSA", "Q-learning", "Expected SARSA")
 _LONGEST_CHAIN, _MOST_EPISODES, _LONGEST_TRACE = 5, 5, 60
-# Made once, since the engine keeps a plan for each Change that it has seen.
 _OVERWRITING, _GENTLE = (
     Change({"alpha": Given(Ref("alpha"), alpha)}) for alpha in (ONE, Const(Fraction(1, 10)))
 )
@@ -33,11 +31,11 @@ def one_update_again(scene: Scene) -> Figure | None:
 
 
 def _number_line(scene: Scene, run: str) -> Figure:
-    work, line = scene.runs.by_name[run].work, scene.lines[run]
+    work, line = scene.trace.works[run], scene.lines[run]
     target, delta, new = (work.quantities[each, line.k] for each in ("target", "delta", "new"))
     old, is_target = old_value(work, line), isinstance(target, Step) and target.kind == "target"
     # The nudge needs an α that the student was told, and must start where the error does.
-    is_told = new in scene.needed or "alpha" in scene.story.coverage.shown
+    is_told = new in scene.needed or "alpha" in scene.story.stated.shown
     is_held = "updates" in work.givens and scene.trace[work.givens["updates"]] == "offline"
     starts_there = not is_held or (isinstance(new, Step) and new.names.get("old") is old)
     update = Update(
@@ -54,7 +52,7 @@ def _number_line(scene: Scene, run: str) -> Figure:
 
 def flowing_back(scene: Scene) -> Figure | None:
     """The episode as a chain. A single step gets one only where nothing is discounted."""
-    if scene.method not in _ONE_STEP or not scene.lines:
+    if not scene.lines:
         return None
     work, lettering = scene.work, scene.lettering
     episode = scene.episode_of(next(iter(scene.lines.values())).k)
@@ -82,7 +80,7 @@ def flowing_back(scene: Scene) -> Figure | None:
     if len(work.episodes) > 1:
         number = work.episodes.index(episode) + 1
         captions.append(scene.words.text("chain.which", number=number))
-    other = scene.runs.by_name[scene.rerun or ""].work
+    other = scene.trace.works[scene.rerun or ""]
     is_alike = other.episodes == work.episodes and other.by_action == work.by_action
     if scene.rerun and is_alike and all(("new", line.k) in other.quantities for line in episode):
         rows.append(_after(scene, scene.words.text("chain.rerun"), other, episode, before, None))
@@ -127,8 +125,6 @@ def _episode_by_episode(scene: Scene) -> list[Row]:
 
 
 def eligibility(scene: Scene) -> Figure | None:
-    if scene.method not in ("TD(lambda)", "SARSA(lambda)"):
-        return None
     work = scene.work
     episode = scene.episode_of(scene.lines[""].k if "" in scene.lines else 1)
     if not 1 < len(episode) <= _LONGEST_TRACE:
@@ -148,8 +144,8 @@ def eligibility(scene: Scene) -> Figure | None:
 
 def two_step_sizes(scene: Scene) -> Figure | None:
     """An estimate that is updated again and again, beside the engine's rerun with another α."""
-    work, lines = scene.work, [line for episode in scene.work.episodes for line in episode]
-    if not scene.lines or scene.method not in _ONE_STEP or not _goes_forward(scene):
+    work, lines = scene.work, scene.work.all_lines
+    if not scene.lines or not _goes_forward(scene):
         return None
     entry, count = Counter(map(work.entry, lines)).most_common(1)[0]
     if count < 2:
@@ -157,10 +153,10 @@ def two_step_sizes(scene: Scene) -> Figure | None:
     alpha = scene[work.givens["alpha"]]
     changed = scene.story.problem.what_ifs[scene.rerun].givens if scene.rerun else {}
     if list(changed) == ["alpha"]:
-        other = _track(scene.trace, scene.runs.by_name[scene.rerun or ""].work, entry)
+        other = _track(scene.trace, scene.trace.works[scene.rerun or ""], entry)
     elif alpha == 1 or (count > 2 and len(lines) == len(work.moves) < 2 * count):
         rerun = solve(scene.story.variant.scenario, (_GENTLE if 2 * alpha > 1 else _OVERWRITING,))
-        other = _track(rerun, rerun.runs.main.work, entry)
+        other = _track(rerun, rerun.work, entry)
     else:
         return None
     gentle, bold = sorted([_track(scene.trace, work, entry), other])
@@ -172,6 +168,6 @@ def _goes_forward(scene: Scene) -> bool:
 
 
 def _track(trace: Trace, work: Work, entry: Entry) -> Track:
-    lines = [line for episode in work.episodes for line in episode if work.entry(line) == entry]
+    lines = [line for line in work.all_lines if work.entry(line) == entry]
     steps = [work.read(entry, {}), *(work.quantities["new", line.k] for line in lines)]
     return Track(trace[work.givens["alpha"]], [trace[step] for step in steps])

@@ -3,36 +3,14 @@
 Prose is never read. Something is said only if a placeholder prints it, or `tells` lists it.
 """
 
-from dataclasses import dataclass, field
-
 from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.bank.statements import placeholder
-from tdexam.core.runs import Runs
 from tdexam.core.scenario import SETTINGS, TABLES, WORD_SETTINGS
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import ZERO, Const, Expr, Op, Ref, refs
 from tdexam.notation.phrases import Phrase
-from tdexam.variants.variant import Variant, printed
-
-
-@dataclass
-class Coverage:
-    """All of it holds for every variant that shares a plan."""
-
-    # The steps that hold answers.
-    secret: set[Step]
-    # The givens whose values the question prints, in the story or after it.
-    shown: set[str] = field(default_factory=set)
-    # The steps whose values it prints, from which the working starts.
-    starts: set[Step] = field(default_factory=set)
-    # The givens to state after the story: by value, and by formula.
-    unstated: list[str] = field(default_factory=list)
-    undefined: list[str] = field(default_factory=list)
-    # The givens whose names it prints too.
-    named: set[str] = field(default_factory=set)
-    # The tables to add after the story: "world", "episode", "rules".
-    blocks: list[str] = field(default_factory=list)
+from tdexam.variants.variant import Variant, per_plan, printed
 
 
 def key_of(step: Step) -> str:
@@ -72,58 +50,72 @@ def tabled(problem: Problem) -> list[str]:
     ]
 
 
-def coverage(variant: Variant) -> Coverage:
-    return variant.trace.runs.notes.keep("coverage", lambda: _Survey(variant).result)
+@per_plan
+def stated_by(variant: Variant) -> "Stated":
+    return Stated(variant)
 
 
-class _Survey:
+class Stated:
+    """What a question prints, and what it must not. It holds for every variant of a plan."""
+
     def __init__(self, variant: Variant) -> None:
+        # The givens whose values it prints, in the story or after it; and whose names it prints.
+        self.shown: set[str] = set()
+        self.named: set[str] = set()
+        # The givens to state after the story: by value, and by formula.
+        self.added: list[str] = []
+        self.defined: list[str] = []
+        # What else to add after the story: "world", "episode", "rules".
+        self.blocks: list[str] = []
         self.problem = problem = variant.problem
-        self.runs: Runs = variant.trace.runs
+        self.trace = variant.trace
         self.moves = variant.scenario.situation.moves
-        self.asked = {ask.expr.key for ask in variant.secrets} | {OPTION, FIRST_ERROR}
-        steps = [self.runs.step(ask.expr) for ask in variant.secrets]
+        self.asked = {ask.expr.key for ask in variant.all_asks} | {OPTION, FIRST_ERROR}
+        steps = [self.trace.step(ask.expr) for ask in variant.all_asks]
         # An entry that is never updated keeps its starting value, which must still be stated.
-        self.result = Coverage({s for s in steps if s.kind != "given" or key_of(s) in self.asked})
+        self.answers = {s for s in steps if s.kind != "given" or key_of(s) in self.asked}
         self._read_placeholders()
         clues = [c for ref in problem.unknowns for c in variant.clues(ref.key)]
-        roots: list[Expr] = [*steps, *(self.runs.goal(clue).expr for clue in clues)]
+        roots: list[Expr] = [*steps, *(self.trace.goal(clue).expr for clue in clues)]
         if "method" in problem.givens:
             roots += [
-                step for run in self.runs.by_name.values() for step in run.givens.shaping.values()
+                step for run in self.trace.works.values() for step in run.givens.shaping.values()
             ]
         quoted = [placeholder(hole)[0] for option in problem.options for hole in option.holes]
-        roots += [self.runs.goal(expr).expr for expr in quoted if expr.key not in problem.wildcards]
-        shaping = self.runs.main.givens.shaping
+        roots += [
+            self.trace.goal(expr).expr for expr in quoted if expr.key not in problem.wildcards
+        ]
+        shaping = self.trace.work.givens.shaping
         if any(ref.key in shaping or not variant.clues(ref.key) for ref in variant.sought):
             # What the true method or setting happens to need would give it away. And a result
             # that only the prose tells may rest on anything.
             keys = [*tabled(problem), *(key for key in problem.givens if key in SETTINGS)]
-            roots += [self.runs.main.givens[key] for key in keys]
+            roots += [self.trace.work.givens[key] for key in keys]
         self._choose_blocks(self._needed(roots))
-        self.result.shown |= set(self.result.unstated)
-        self.result.named |= {*self.result.unstated, *self.result.undefined}
-        self.result.starts = {step for step in needed_for(roots) if self._is_printed(step)}
+        self.shown |= set(self.added)
+        self.named |= {*self.added, *self.defined}
+        # The steps whose values it prints, from which the working starts.
+        self.starts = {step for step in needed_for(roots) if self._is_printed(step)}
 
     def _is_printed(self, step: Step) -> bool:
         if step.stage.run or step.kind not in ("given", "reward"):
             return False
         if step.kind == "given":
-            return key_of(step) in self.result.shown
+            return key_of(step) in self.shown
         sources = needed_for([step])
         return (
-            "episode" in (*self.problem.story, *self.result.blocks)
-            and self.result.secret.isdisjoint(sources)
-            and not any(key_of(source) in self.result.shown for source in sources[:-1])
+            "episode" in (*self.problem.story, *self.blocks)
+            and self.answers.isdisjoint(sources)
+            and not any(key_of(source) in self.shown for source in sources[:-1])
         )
 
     def _read_placeholders(self) -> None:
-        problem, shown = self.problem, self.result.shown
+        problem, shown = self.problem, self.shown
         # An option shows a number without saying what it is.
         phrases = (*problem.story, *(ask.prompt for ask in problem.asks))
         told = [placeholder(h) for p in phrases if isinstance(p, Phrase) for h in p.holes]
-        self.result.named |= {expr.key for expr, is_named in told if is_named}
-        answers = set(map(_origin, self.result.secret))
+        self.named |= {expr.key for expr, is_named in told if is_named}
+        answers = set(map(_origin, self.answers))
         for expr in printed(problem):
             named = {ref.key for ref in refs(expr)}
             if isinstance(expr, Ref) and "*" in expr.args:
@@ -133,7 +125,7 @@ class _Survey:
                 shown |= set(problem.wildcards[expr.key])
                 continue
             try:
-                found = self.runs.goal(expr).expr
+                found = self.trace.goal(expr).expr
             except TdexamError as error:
                 raise error.at(problem.row.place("story")) from None
             if _origin(found) in answers or (
@@ -160,9 +152,9 @@ class _Survey:
                 continue
             seen.add(step)
             key = key_of(step) if step.kind == "given" else ""
-            main = key in self.problem.givens and self.runs.main.givens[key] is step
+            main = key in self.problem.givens and self.trace.work.givens[key] is step
             if main and key not in self.asked:
-                if key in self.result.shown:
+                if key in self.shown:
                     continue
                 # Prose can tell a fixed value or a formula, but not what each student drew.
                 is_told = key in self.problem.tells and self.problem.givens[key].formula
@@ -170,10 +162,10 @@ class _Survey:
                     needed.add(key)
                     continue
             if main and not self.problem.story and step.inputs():
-                self.result.undefined.append(key)
+                self.defined.append(key)
             pending += step.inputs()
         order = {key: index for index, key in enumerate(self.problem.givens)}
-        self.result.undefined.sort(key=order.__getitem__)
+        self.defined.sort(key=order.__getitem__)
         return sorted(needed, key=order.__getitem__)
 
     def _is_working(self, step: Step) -> bool:
@@ -184,7 +176,7 @@ class _Survey:
         return any(source.kind != "given" or key_of(source) in self.asked for source in sources)
 
     def _choose_blocks(self, needed: list[str]) -> None:
-        problem, result = self.problem, self.result
+        problem = self.problem
         in_lines = {
             ref.key
             for move in self.moves
@@ -196,21 +188,21 @@ class _Survey:
         printed = {block for block in problem.story if isinstance(block, str)}
         told = printed | problem.tells
         if problem.world and "world" not in told and (is_model or not problem.story):
-            result.blocks.append("world")
+            self.blocks.append("world")
         # Prose can tell fixed lines, but not drawn ones, or a drawn amount that is not printed.
         fixed = {k for k, g in problem.givens.items() if k in in_lines and type(g.formula) is Const}
         if "episode" in problem.tells or (is_model and "world" in problem.tells):
             needed = [key for key in needed if key not in fixed]
         is_told = "episode" in told and not problem.walker and in_lines.isdisjoint(needed)
         if self.moves and not is_model and "episode" not in printed and not is_told:
-            result.blocks.append("episode")
+            self.blocks.append("episode")
         if "method" in problem.givens and "rules" not in told:
-            result.blocks.append("rules")
-        printed |= set(result.blocks)
+            self.blocks.append("rules")
+        printed |= set(self.blocks)
         if "episode" in printed or (is_model and "world" in printed):
             # The lines print a reward's value. A given that is only a piece of one is not needed.
             whole = {e.key for move in self.moves for e in (move.reward, move.chance) if e}
-            result.shown |= (in_lines & whole) - self.asked
+            self.shown |= (in_lines & whole) - self.asked
             changed = [g for change in problem.what_ifs.values() for g in change.givens.values()]
             exprs = [ask.expr for ask in problem.asks] + [g.formula or ZERO for g in changed]
             done = {"terminal", *in_lines} - {ref.key for expr in exprs for ref in refs(expr)}
@@ -218,4 +210,4 @@ class _Survey:
         if "world" in printed and problem.world and problem.world.terminal:
             needed = [key for key in needed if key != "terminal"]
         in_rules = ("method", *WORD_SETTINGS) if "method" in problem.givens else ()
-        result.unstated = [key for key in needed if key not in in_rules]
+        self.added = [key for key in needed if key not in in_rules]

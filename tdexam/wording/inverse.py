@@ -1,64 +1,18 @@
-"""What inverse and find-the-error questions add to a question and its working."""
+"""Words how to work back to the given that an inverse question asks for."""
 
 from collections.abc import Iterator
 
 from tdexam.bank.model import FIRST_ERROR, OPTION
-from tdexam.core.steps import needed_for
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, as_text
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import Span, Text, guarded, join, prose, stated
-from tdexam.paper import Block, Table
-from tdexam.variants.choices import worked_lines
+from tdexam.notation.text import Span, Text, guarded, join, stated
 from tdexam.wording.stories import Story
 from tdexam.wording.symbols import EQUALS
-from tdexam.wording.working import Working
-
-
-def faulty_working(story: Story) -> Iterator[Block]:
-    variant = story.variant
-    if not variant.planted:
-        return
-    faulty = variant.with_values({}, (variant.planted.change,))
-    lines = worked_lines(variant, faulty)
-    givens = {step for step in needed_for(lines) if step.kind == "given"}
-    decimals = max(ask.decimals for ask in variant.secrets)
-    working = Working(
-        story.problem,
-        faulty.runs,
-        story.symbols,
-        dict.fromkeys(lines, ""),
-        [],
-        givens,
-        (),
-        decimals,
-    )
-    _, steps = working.fill(faulty.values, lambda now, before: ())
-    by_cell = {step.cell: step for step in steps}
-    rows = []
-    for number, line in enumerate(lines, 1):
-        step = by_cell[working.cell(line)]
-        sums = (EQUALS, *step.numbers) if step.numbers else ()
-        rows.append(
-            (
-                prose(str(number)),
-                (join(story.symbols.step(line), *sums, Span(" ", " "), *step.result),),
-            )
-        )
-    yield story.words.text("stated.faulty")
-    yield Table(
-        (story.words.text("tables.line"), story.words.text("tables.working")),
-        tuple(rows),
-        "working",
-    )
 
 
 def notes(story: Story) -> Iterator[Text]:
-    """What the steps do not show: where a planted mistake is, and how to work back to a given."""
     variant, words = story.variant, story.words
-    if variant.planted:
-        line = as_text(variant.scenario.numbers[FIRST_ERROR])
-        yield words.text("working.planted", line=line, feedback=variant.planted.mistake.feedback)
     for ref in story.problem.unknowns:
         root, clues = variant.scenario.numbers[ref.key], variant.clues(ref.key)
         found = join(story.symbols.ref(ref), EQUALS, story.symbols.value(root))
@@ -75,9 +29,7 @@ def _straight_line(story: Story, unknown: Expr, clue: Expr) -> dict[str, Span] |
     variant, equation = story.variant, story.problem.equations.get(unknown.key)
     if equation and equation.expr is clue:
         left, right = clue.args  # type: ignore[attr-defined]
-        is_fixed = (
-            variant.trace.runs.main.givens[unknown.key] not in story.trace.runs.goal(right).steps
-        )
+        is_fixed = variant.trace.work.givens[unknown.key] not in story.trace.goal(right).steps
         clue = left if is_fixed else clue
     root, seen = variant.scenario.numbers[unknown.key], story.trace[clue]
     try:
@@ -105,8 +57,8 @@ def _straight_line(story: Story, unknown: Expr, clue: Expr) -> dict[str, Span] |
 
 
 def is_worked(story: Story, expr: Expr) -> bool:
-    """An option, a line number or a setting such as the method has no cell to change."""
-    runs = story.trace.runs.by_name.values()
+    """Whether it has a cell. An option, a line number or a setting such as the method has none."""
+    runs = story.trace.works.values()
     return expr.key not in (OPTION, FIRST_ERROR) and all(
         expr.key not in r.givens.shaping for r in runs
     )

@@ -1,0 +1,74 @@
+"""Every kind of step, with its one formula. Mistakes and reasons name these kinds."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tdexam.notation.expressions import Expr, refs, substitute
+from tdexam.notation.parser import parse
+
+
+class Kind(NamedTuple):
+    """A formula over the names that a method supplies, and the givens, such as alpha.
+
+    `also` has further names that a mistake or a reason may use. An update is printed with ←.
+    A kind that is `like` another takes its mistakes and reasons, `reading` some names otherwise.
+    """
+
+    formula: str = ""
+    also: str = ""
+    is_update: bool = False
+    like: str = ""
+    reading: Mapping[str, str] = {}
+
+
+def _update(formula: str, also: str = "", **reading: str) -> Kind:
+    return Kind(formula, also, is_update=True, like="new", reading=reading)
+
+
+KINDS = {
+    "reward": Kind("R"),
+    "terminal": Kind("0", "listed"),
+    "chance": Kind("p", "outcomes"),
+    "target": Kind("R + gamma * next", "old ends"),
+    "delta": Kind("target - old"),
+    "new": Kind("old + alpha * delta", "target", is_update=True),
+    "best": Kind("max(values)"),
+    "expected": Kind("(1 - epsilon) * max(values) + epsilon * mean(values)", "actions"),
+    "evaluated": Kind("other", "values other_values"),
+    "return": Kind("R + gamma * later", "t ends"),
+    "average": Kind("mean(values)", "count"),
+    "discount": Kind("gamma ^ k", "t"),
+    "n_step": Kind("rewards + gamma ^ k * next", "ends"),
+    "share": Kind("(1 - lambda) * lambda ^ (k - 1)"),
+    "last_share": Kind("lambda ^ (k - 1)"),
+    "blend": Kind("R + gamma * ((1 - lambda) * next + lambda * later)"),
+    "fade": Kind("gamma * lambda * e"),
+    "credit": _update("old + alpha * delta * e", delta="delta * e"),
+    "weight": _update("old + alpha * delta * x", "next_x", delta="delta * x"),
+    # These only add up or pick from other steps, and so have no formula to get wrong.
+    **dict.fromkeys(["given", "answer", "mean_delta", "mean_target", "weighted"], Kind()),
+    **dict.fromkeys(["greedy", "change", "direction", "lambda_return", "trace"], Kind()),
+    **dict.fromkeys(["estimate", "backup", "action_value", "solved"], Kind()),
+}
+FORMULAS = {name: parse(kind.formula) for name, kind in KINDS.items() if kind.formula}
+VARIABLES = {
+    name: {ref.key for ref in refs(formula)} | set(KINDS[name].also.split())
+    for name, formula in FORMULAS.items()
+}
+
+
+def lineage(kind: str) -> list[str]:
+    """List a kind, then the one that it is like, and so on."""
+    like = KINDS[kind].like
+    return [kind, *lineage(like)] if like else [kind]
+
+
+def inherited(formula: Expr, owner: str, kind: str) -> Expr:
+    """Rewrite a formula for the kind `owner` so that it serves a kind that is like it."""
+    if kind == owner:
+        return formula
+    reading = KINDS[kind].reading
+    return substitute(
+        inherited(formula, owner, KINDS[kind].like),
+        lambda ref: parse(reading[ref.key]) if ref.key in reading else ref,
+    )

@@ -1,0 +1,58 @@
+"""Words a find-the-error question's faulty working, and where its mistake is."""
+
+from collections.abc import Iterator
+
+from tdexam.bank.model import FIRST_ERROR
+from tdexam.core.steps import needed_for
+from tdexam.notation.expressions import as_text
+from tdexam.notation.text import Span, Text, join, prose
+from tdexam.paper import Block, Table
+from tdexam.variants.choices import worked_lines
+from tdexam.wording.stories import Story
+from tdexam.wording.symbols import EQUALS
+from tdexam.wording.working import Working
+
+
+def faulty_working(story: Story) -> Iterator[Block]:
+    variant = story.variant
+    if not variant.planted:
+        return
+    faulty = variant.with_values({}, (variant.planted.change,))
+    lines = worked_lines(variant, faulty)
+    givens = {step for step in needed_for(lines) if step.kind == "given"}
+    decimals = max(ask.decimals for ask in variant.all_asks)
+    working = Working(
+        story.problem,
+        faulty,
+        story.symbols,
+        dict.fromkeys(lines, ""),
+        [],
+        givens,
+        (),
+        decimals,
+    )
+    _, steps = working.fill(faulty.values, lambda now, before: ())
+    by_cell = {step.cell: step for step in steps}
+    rows = []
+    for number, line in enumerate(lines, 1):
+        step = by_cell[working.cell(line)]
+        sums = (EQUALS, *step.numbers) if step.numbers else ()
+        rows.append(
+            (
+                prose(str(number)),
+                (join(story.symbols.step(line), *sums, Span(" ", " "), *step.result),),
+            )
+        )
+    yield story.words.text("stated.faulty")
+    yield Table(
+        (story.words.text("tables.line"), story.words.text("tables.working")),
+        tuple(rows),
+        "working",
+    )
+
+
+def notes(story: Story) -> Iterator[Text]:
+    variant, words = story.variant, story.words
+    if variant.planted:
+        line = as_text(variant.scenario.numbers[FIRST_ERROR])
+        yield words.text("working.planted", line=line, feedback=variant.planted.mistake.feedback)
