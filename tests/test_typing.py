@@ -57,12 +57,12 @@ def table(*rows):
 
 
 def test_a_default_paper_typed_in_full_earns_full_marks(tmp_path, keyboard):
-    exam = Exam(tmp_path, format=None, students=None, seed=None)
+    exam = Exam(tmp_path, format=None, students=None)
     student, paper = next(iter(exam.papers.items()))
     path = exam.folder / "handout" / f"{paper['file']}.xlsx"
     key = exam.key(student).values()
     replies = [f"{float(Fraction(x)):.6f}".rstrip("0").rstrip(".") for x in key]
-    graded = exam.grade(keyboard.type_in(path, tabbed("Sample Student", *replies)))
+    graded = exam.grade(keyboard.type_in(path, TAB + ENTER.join(["Sample Student", *replies, ""])))
     assert [line.mark.reply for line in graded.results[0].lines] == replies
     assert (graded.results[0].score, graded.results[0].out_of) == (30, 30)
 

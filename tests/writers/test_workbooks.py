@@ -122,9 +122,9 @@ def test_pages_break_between_questions(tmp_path, page, size, points):
     assert len(breaks) > 3
     assert all(sheet.cell(row, 1).value.startswith("Question") for row in breaks)
     room = points - 72 * (sheet.page_margins.top + sheet.page_margins.bottom)
-    # The sheet is 680 pixels wide and one more for each box, and is shrunk to fit the page.
+    # The sheet is 681 pixels wide and one more for each box, and is shrunk to fit the page.
     across = {"A4": 595, "Letter": 612}[page] - 144 * sheet.page_margins.left
-    room *= max(1, (680 + len(unlocked(sheet))) * 3 / 4 / across)
+    room *= max(1, (681 + len(unlocked(sheet))) * 3 / 4 / across)
     for top, after in pairwise([1, *breaks, sheet.max_row + 1]):
         assert sum(sheet.row_dimensions[row].height or 20 for row in range(top, after)) <= room
     assert sheet.page_setup.paperSize == size

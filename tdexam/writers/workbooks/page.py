@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from io import BytesIO
-from itertools import accumulate, cycle, groupby, product
+from itertools import accumulate, groupby, product
 from math import ceil
 from typing import NamedTuple
 
@@ -19,7 +19,8 @@ from tdexam.writers.workbooks.entry import NUMERIC, Area, show_decimals, unmatch
 # Widths are in pixels, and heights in points.
 _LABEL, _BODY, _ANSWER, _MARKS = 40, 480, 116, 44
 _FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
-_MOST_BOXES = 200
+# Past this many, neighbouring boxes share a column.
+_MOST_BOXES = 500
 _LINE, _GAP, _SQUARE = 20, 6, 30
 # Inside the margins, in points, with a little to spare.
 _PRINTED = {"a4": (516, 730), "letter": (533, 680)}
@@ -58,7 +59,7 @@ class Page:
 
     The body has as many columns as the widest table needs, and text is merged across them.
     With `boxes` to type in, `answer` is the first of several columns that look like one: all but
-    the last are a pixel wide.
+    the last are a pixel wide. A cell that ends at `answer` takes them all.
     """
 
     def __init__(
@@ -67,10 +68,10 @@ class Page:
         tables = [block for block in blocks if isinstance(block, Table)]
         widest = max((len(table.header) for table in tables), default=0)
         self.body = min(max(_FEWEST_COLUMNS, widest), _MOST_COLUMNS)
-        thin = min(boxes, _MOST_BOXES)
+        thin = boxes and min(boxes, _MOST_BOXES) + 1
         self.answer, self.marks = self.body + 1, self.body + 2 + thin
-        # Leftwards, so that Enter moves from one box into the next.
-        self._box_columns = cycle(range(self.marks - 1, self.answer, -1))
+        # Rightwards, since LibreOffice's Enter looks for the next unlocked cell column by column.
+        self._box_columns = (self.answer + 2 + at * (thin - 1) // boxes for at in range(boxes))
         self._numeric: list[Area] = []
         self._has_boxes = bool(boxes)
         self.book, self.sheet = book, book.add_sheet(name)

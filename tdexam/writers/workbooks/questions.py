@@ -144,6 +144,7 @@ def add_part(page: Page, part: Part, box: Cell, *beside: Cell) -> int:
         (0, 0, part.label, LABEL),
         (1, last, part.prompt, TEXT),
         (last + 1, page.body, part.hint, _HINT),
+        (page.answer, box[0] - 1, "", _CAPTION),  # One stop for the cursor, and not dozens.
         box,
         (page.marks, page.marks, float(part.marks), _CAPTION),
         *beside,

@@ -47,7 +47,7 @@ def _replaced(formula: str, changes: Iterable[tuple[str, str]]) -> str:
 
 def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
     trimmed = f"TRIM({_replaced(f'CLEAN({cell})', _SIGNS.items())})"
-    text = page.hide(Formula(_replaced(trimmed, _STRAY_SPACES.items()), ""))
+    text = page.hide(Formula(f'IFERROR({_replaced(trimmed, _STRAY_SPACES.items())},"?")', ""))
     unsigned = f'MID({text},1+OR(LEFT({text},1)="-",LEFT({text},1)="+"),999)'
     shape = _replaced(unsigned, [(digit, "") for digit in "0123456789"])
 
