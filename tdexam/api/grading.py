@@ -16,7 +16,7 @@ from tdexam.exam.record import RECORD, IssuedBank, Record, exam_folder, read_rec
 from tdexam.exam.roster import read_roster
 from tdexam.grading.corrections import add_files
 from tdexam.grading.decisions import gradebooks_in, read_decisions
-from tdexam.grading.papers import Marker, first_slots, score_of
+from tdexam.grading.papers import Marker, first_slots, score_of, words_by_label
 from tdexam.grading.register import Entry, Register, enrolled, papers_by_code
 from tdexam.grading.returns import find_returns
 from tdexam.grading.scripts import Reader, Script, labels_of
@@ -265,7 +265,8 @@ def reply_sheet(
         ]
     labels = sorted(every, key=_label_order)
     with scratch_in(path.parent) as draft:
-        write_reply_sheet(rows, labels, list(papers) * record["versions"], draft / path.name)
+        versions = list(papers) * record["versions"]
+        write_reply_sheet(rows, labels, versions, draft / path.name, words_by_label(record))
         move_in(draft, path.parent)
     return path
 

@@ -18,6 +18,7 @@ from tdexam.exam.dealing import Dealer
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, exam_folder, read_record
 from tdexam.grading.register import Entry, Register
 from tdexam.grading.store import STORE, read_store
+from tdexam.hints import command
 from tdexam.report import Result
 from tdexam.templates import Templates
 from tdexam.workers import Progress
@@ -48,7 +49,9 @@ def revise(
     with plain_os_errors(folder):
         record, store = read_record(folder), read_store(folder / GRADES / STORE)
         if not store.scripts:
-            message = "nothing has been marked yet. Run `tdexam grade` first."
+            message = (
+                f"nothing has been marked yet. Run `{command('grade', folder)}` on the returns."
+            )
             raise TdexamError(message, Place(str(folder)))
         take_decisions(record, store, folder / GRADES)
     register = Register(record, store)

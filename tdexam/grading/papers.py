@@ -14,11 +14,10 @@ from tdexam.notation.text import plain
 from tdexam.paper import Answer, Paper, Part, Question
 from tdexam.report import Decision, Line, Mark, Slot
 from tdexam.sheets import Cell
-from tdexam.variants.marking import Judgement, judge
+from tdexam.variants.marking import EARNING, Judgement, judge
 from tdexam.variants.variant import Variant
 
 _ZERO = Fraction(0)
-_EARNING = ("correct", "follow_through")
 _ABSENT = Unreadable("The file has no row or column for this part.")
 _DECIDE = "Type what it means under Read as, or a mark under Override."
 _NO_WORK = (
@@ -107,6 +106,10 @@ class Marker:
         meant = [self._meant(task, variant, *each) for each in enumerate(question.parts)]
         read = [None if isinstance(x, Unreadable) else x for x in meant]
         judged = judge(variant, read)
+        if any(each.verdict == "unrepaired" for each in judged) and self._is_ruled(
+            task, first, question
+        ):
+            judged = [Judgement("correct") if j.verdict == "unrepaired" else j for j in judged]
         for index, (part, reply) in enumerate(zip(question.parts, meant, strict=True)):
             mark = self._mark(_raw(task, part), variant, index, part, judged[index])
             concern = _NO_WORK if mark.verdict == "no_work" else ""
@@ -119,6 +122,14 @@ class Marker:
             yield self._decided(
                 task, Line(first._replace(part=index), mark, part.show(), Decision(), concern)
             )
+
+    def _is_ruled(self, task: Task, first: Slot, question: Question) -> bool:
+        """Whether the teacher has voided, credited or given marks for one of its parts."""
+        overrides = (task.edits.get((part.label, "override")) for part in question.parts)
+        slots = (first._replace(part=index) for index in range(len(question.parts)))
+        return any(each and Fraction(each.value or 0) for each in overrides) or any(
+            slot in self._rulings for slot in slots
+        )
 
     def _meant(
         self, task: Task, variant: Variant, index: int, part: Part
@@ -150,7 +161,7 @@ class Marker:
             part.label,
             raw,
             verdict,
-            part.marks if verdict in _EARNING else _ZERO,
+            part.marks if verdict in EARNING else _ZERO,
             part.marks,
             tuple(mistake.id for mistake in mistakes),
             tuple(mistake.feedback for mistake in mistakes),
@@ -199,7 +210,7 @@ def _doubt(
     for other, condition in replies.other_readings(cell, value, expected, decimals):
         again = judge(variant, [*read[:index], other, *read[index + 1 :]])
         pairs = zip(judged, again, strict=True)
-        if any(new.verdict in _EARNING and old.verdict not in _EARNING for old, new in pairs):
+        if any(new.verdict in EARNING and old.verdict not in EARNING for old, new in pairs):
             return Unreadable(f"A mark is earned if {condition}.")
     return None
 

@@ -20,6 +20,7 @@ _FAULTS = {
     Kind.STRAY: "The yellow cell is empty, but this is typed beside it or on another sheet.",
 }
 _SEPARATORS = str.maketrans("٫٬٪。、´`", ".,%.,''")
+_ARROWS = {"↑": "up", "↓": "down", "←": "left", "→": "right", "<-": "left", "->": "right"}
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _GIVES = re.compile(r"<-|->|←|[=≈≃≅~:]+")
 _SEVERAL = re.compile(r"[;\n<>!±]|,(?!\d)|\b(?:or|and|not)\b")
@@ -218,6 +219,8 @@ def read_words(text: str, known: Mapping[str, str]) -> frozenset[str] | Unreadab
         alike = {word for said, word in known.items() if _spelling(said) == _spelling(typed)}
         return known.get(typed.strip()) or (alike.pop() if len(alike) == 1 else None)
 
+    if re.fullmatch(f"({'|'.join(_ARROWS)}|[ ,;/])+", text):
+        text = re.sub("|".join(_ARROWS), lambda arrow: f",{_ARROWS[arrow[0]]},", text)
     last = _last_value(_keyboard(text))
     for pieces in ([text], [last], re.split(r"[,;&/+\n]|\band\b", last), last.split()):
         words = [find(piece) for piece in pieces if piece.strip()]

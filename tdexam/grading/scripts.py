@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tdexam import limits
 from tdexam.errors import TdexamError
+from tdexam.exam.roster import loose_id
 from tdexam.grading.answer_cells import mark_completed, read_replies
 from tdexam.grading.returns import Opener, Return
 from tdexam.sheets import BLANK, Cell, Grid, Header, Kind, Sheet, header_key, read_bytes
@@ -88,7 +89,7 @@ class Reader:
         self._aliases = {words(key): key for key in _FIELDS} | _ALIASES
         self._padded: dict[str, list[str]] = {}
         for student in self._students:
-            self._padded.setdefault(student.lstrip("0").casefold(), []).append(student)
+            self._padded.setdefault(loose_id(student), []).append(student)
         self.opener = Opener()
 
     def prepare(self) -> Callable[[Return], list[Script]]:
@@ -153,7 +154,7 @@ class Reader:
 
     def _student(self, typed: str) -> tuple[str, str]:
         """The id meant, and a note if that is not what was typed: spreadsheets drop zeros."""
-        alike = self._padded.get(typed.lstrip("0").casefold(), [])
+        alike = self._padded.get(loose_id(typed), [])
         if typed in self._students or len(alike) != 1:
             return typed, ""
         return alike[0], "the id differs from the class list's in leading zeros or letter case."

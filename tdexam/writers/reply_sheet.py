@@ -21,7 +21,7 @@ def write_reply_sheet(
     labels: Sequence[str],
     versions: Sequence[str],
     path: Path,
-    words: Mapping[str, Collection[str]] = {},
+    words: Mapping[str, Collection[str]],
 ) -> None:
     """A workbook, or a CSV file. With `versions`, the third column is for a paper's letter.
 

@@ -1,7 +1,8 @@
 import pytest
 
+import tdexam
 from tests.banks import KINDS, write_bank
-from tests.grading.classes import Dealt, fixed_step
+from tests.grading.classes import Dealt, Exam, fixed_step, row
 
 CHAIN = {
     "id": "chain",
@@ -155,3 +156,18 @@ def test_copying_a_faulty_working_is_named_as_its_mistake(tmp_path):
     given = {k: float(v) for k, v in paper["questions"][0]["given"].items() if k != "method"}
     reply = f"{given['R'] + given['gamma'] * given['V(B)']:.3f}"
     assert "no-alpha" in dealt.marks(paper, ["", reply])[1].mistakes
+
+
+@pytest.mark.parametrize(("reply", "earned"), [("↑→", 1), ("->, ↑", 1), ("↑", 0), ("←", 0)])
+def test_a_grids_actions_may_be_typed_as_arrows(marks, reply, earned):
+    row = {"id": "x", "method": "value iteration", "given": "gamma = 0.5", "ask": "greedy(A2)"}
+    (mark,) = marks(row | {"world": "grid 2 by 2\ngoal B1; reward 8"}, reply)
+    assert mark.earned == earned
+
+
+def test_voiding_the_corrected_value_leaves_the_line_its_mark(tmp_path):
+    exam = Exam(tmp_path, problems="ctl-find-error", students=1)
+    sheet = exam.sheet(row("001", exam.key("001")["1a"], 999))
+    assert exam.grade(sheet).results[0].score == 0
+    tdexam.amend(exam.folder, void="1b")
+    assert exam.grade().results[0].score == 1

@@ -16,7 +16,8 @@ def test_the_blank_sheet_is_filled_in_and_graded(tmp_path):
     header, *rows = book.active.rows
     for cells in rows[:2]:
         for title, cell in zip(header[3:], cells[3:], strict=True):
-            cell.value = exam.key(cells[0].value).get(title.value.strip())
+            cell.value = exam.key(cells[0].value).get(str(title.value).strip())
+    assert "left, right" in [cell.value for row in rows[3:] for cell in row]
     book.save(path)
     first, second, third = exam.grade(path).results
     assert first.score == second.score == first.out_of
