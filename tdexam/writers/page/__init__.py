@@ -7,8 +7,9 @@ from tdexam.paper import Paper
 from tdexam.templates import Words
 from tdexam.writers import Output
 from tdexam.writers.page.keys import keys
-from tdexam.writers.page.questions import variant, walkthrough
+from tdexam.writers.page.questions import variant
 from tdexam.writers.page.typesetting import inline
+from tdexam.writers.page.walkthrough import walkthrough
 
 
 def write_paper(paper: Paper, output: Output) -> None:
@@ -22,9 +23,9 @@ def write_paper(paper: Paper, output: Output) -> None:
         paper=paper,
         words={name: inline(words.text(name)) for name in words.sources},
         labels={name: labels(name) for name in ("forecast", "why", "answers", "verify", "code")},
-        style=Markup(templates.source("page.css")),
-        script=Markup(templates.source("page.js")),
-        walkthrough=paper.walkthrough and walkthrough(paper.walkthrough, words),
+        style=Markup(templates.source("page.css") + templates.source("walkthrough.css")),
+        script=Markup(templates.source("page.js") + templates.source("walkthrough.js")),
+        walkthrough=paper.walkthrough and walkthrough(paper.walkthrough, templates),
         groups=_groups(paper, output, words),
         problems=[
             (labels("question", number=each[0].number), [variant(v, labels) for v in each])

@@ -1,18 +1,16 @@
-"""A question, and the walkthrough, as the pieces of HTML that templates/page.html.j2 lays out."""
+"""A question as the pieces of HTML that templates/page.html.j2 lays out."""
 
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from tdexam.notation.numbers import Fraction, exact
-from tdexam.notation.text import Span, both, join, plain, stated
+from tdexam.notation.numbers import exact
+from tdexam.notation.text import Span, both, join, plain
 from tdexam.paper import Block, Part, Question, Step, Table
 from tdexam.templates import Words
 from tdexam.writers.page.keys import values
 from tdexam.writers.page.typesetting import block, figure, inline
 
-_STAGES = ("return", "target", "error", "update")
-_STAGE_WORDS = ("name", "title", "idea", "rule", "yours", "point")
 # An empty group gives a sign at a formula's edge the spacing of an operator.
 _EDGE = Span("", "{}")
 
@@ -47,7 +45,7 @@ def variant(question: Question, labels: Words) -> dict[str, Any]:
         "tables": tables,
         "fields": [fields[part.label] for part in question.parts if not part.in_table],
         "notes": list(map(inline, solution.notes)),
-        "steps": list(map(_step, solution.steps)),
+        "steps": list(map(step_line, solution.steps)),
         "drawn": list(map(figure, solution.figures)),
         "answers": [(part.label, part.show()) for part in question.parts],
         "checks": [inline(check.text) for check in solution.checks],
@@ -76,34 +74,7 @@ def _fill(table: Table, fields: dict[str, Field]) -> tuple[Any, ...]:
     return list(map(inline, table.header)), rows, every
 
 
-def _step(step: Step) -> tuple[Markup, ...]:
+def step_line(step: Step) -> tuple[Markup, ...]:
     sums = (join(_EDGE, both(" = "), *step.numbers),) if step.numbers else ()
     line = (step.symbols, sums, (join(_EDGE, both(" "), *step.result),))
     return tuple(map(inline, (step.heading, *line, step.why)))
-
-
-def walkthrough(question: Question, words: Words) -> dict[str, Any]:
-    """The target, the error and the update are a step each; the other steps make the return."""
-    solution = question.solution
-    stage_of = dict(zip(solution.answers, _STAGES, strict=True))
-    steps: dict[str, list[Step]] = {stage: [] for stage in _STAGES}
-    for step in solution.steps:
-        steps[stage_of.get(f"{{{step.cell}}}", "return")].append(step._replace(heading=(), why=()))
-    drawn = list(map(figure, solution.figures))
-    episode = list(map(figure, question.figures))
-    pictures = {"return": drawn[:-1], "target": episode, "error": drawn[-1:], "update": drawn[-1:]}
-    return {
-        "givens": [
-            inline((join(*given.symbol, both(" = "), stated(value)),))
-            for given in solution.inputs
-            if isinstance(value := solution.cells[given.cell].value, Fraction)
-        ],
-        "stages": [
-            (
-                *(inline(words.text(f"walk.{stage}.{name}")) for name in _STAGE_WORDS),
-                pictures[stage],
-                list(map(_step, steps[stage])),
-            )
-            for stage in _STAGES
-        ],
-    }

@@ -1,0 +1,1 @@
+// The walkthrough's behaviour. It runs after page.js, which moves between its stages.
