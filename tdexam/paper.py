@@ -58,7 +58,7 @@ class Part(NamedTuple):
         return numbers.typeset(numbers.fixed(answer, self.decimals))
 
 
-class Slip(NamedTuple):
+class WrongAnswer(NamedTuple):
     """What some mistakes give for each part; None where that is right, or is no option."""
 
     mistakes: tuple[str, ...]
@@ -66,7 +66,7 @@ class Slip(NamedTuple):
     replies: tuple[Answer | None, ...]
 
 
-class Cell(NamedTuple):
+class LiveCell(NamedTuple):
     """A value in the live working. In a formula, `{3}` stands for the cell with index 3.
 
     An input has no formula. A cell that is neither an input nor a step is scratch.
@@ -81,7 +81,7 @@ class Input(NamedTuple):
     cell: int
 
 
-class Step(NamedTuple):
+class WorkedStep(NamedTuple):
     """Read as `symbols = numbers = result`; `numbers` may be empty.
 
     `result` carries its own `=` or `≈`. `live_numbers` is a formula whose value is
@@ -108,12 +108,12 @@ class Solution(NamedTuple):
     """`answers` has a formula for each part's `answer`. Formulas have no leading `=`."""
 
     forecast: tuple[Text, Text] | None
-    cells: tuple[Cell, ...]
+    cells: tuple[LiveCell, ...]
     inputs: tuple[Input, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[WorkedStep, ...]
     answers: tuple[str, ...]
     checks: tuple[Check, ...]
-    slips: tuple[Slip, ...]
+    wrong_answers: tuple[WrongAnswer, ...]
     # The most decimals that the working shows.
     places: int
     notes: tuple[Text, ...] = ()
@@ -163,19 +163,19 @@ class Question(NamedTuple):
                 story.append(block)
         return self._replace(story=tuple(story), parts=tuple(parts.values()))
 
-    def wrong_replies(self, slip: Slip) -> str:
+    def wrong_replies(self, wrong: WrongAnswer) -> str:
         """What a mistake gives, as `1a = 0.800; 1c = 0.580`."""
-        pairs = zip(self.parts, slip.replies, strict=True)
+        pairs = zip(self.parts, wrong.replies, strict=True)
         return "; ".join(f"{p.label} = {p.show(reply)}" for p, reply in pairs if reply is not None)
 
-    def wrong_answers(self, index: int) -> list[tuple[Answer, tuple[Text, ...]]]:
+    def wrong_answers_to(self, index: int) -> list[tuple[Answer, tuple[Text, ...]]]:
         """One part's known wrong answers, each listed once with the feedback of all its causes."""
         found: dict[str, tuple[Answer, tuple[Text, ...]]] = {}
-        for slip in self.solution.slips:
-            if (reply := slip.replies[index]) is not None:
+        for wrong in self.solution.wrong_answers:
+            if (reply := wrong.replies[index]) is not None:
                 shown = self.parts[index].show(reply)
                 first, feedback = found.get(shown, (reply, ()))
-                found[shown] = (first, feedback + slip.feedback)
+                found[shown] = (first, feedback + wrong.feedback)
         return list(found.values())
 
 

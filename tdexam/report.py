@@ -77,7 +77,7 @@ class Slot(NamedTuple):
     part: int
 
 
-class Line(NamedTuple):
+class MarkedReply(NamedTuple):
     """A marked reply as the teacher sees it. `concern` says why it needs their eye."""
 
     slot: Slot
@@ -96,7 +96,7 @@ class Result(NamedTuple):
     score: Fraction | None
     out_of: Fraction
     columns: dict[str, str]
-    lines: tuple[Line, ...] = ()
+    lines: tuple[MarkedReply, ...] = ()
 
 
 class Concern(NamedTuple):
@@ -107,7 +107,7 @@ class Concern(NamedTuple):
     text: str
     holds: bool = False
     file: str = ""
-    line: Line | None = None
+    line: MarkedReply | None = None
 
 
 class Received(NamedTuple):

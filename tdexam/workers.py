@@ -67,7 +67,7 @@ def _work(chunk: list[Any]) -> list[Any]:
     return [_job(item) for item in chunk]
 
 
-def spread(
+def parallel_map(
     prepare: Callable[[], Callable[[_Item], _Result]],
     items: Iterable[_Item],
     count: int,

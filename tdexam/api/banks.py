@@ -19,7 +19,7 @@ from tdexam.templates import Templates, bundled_names, read_templates
 from tdexam.variants.drawing import Deck
 from tdexam.wording.questions import question
 from tdexam.wording.symbols import Symbols
-from tdexam.workers import Progress, spread
+from tdexam.workers import Progress, parallel_map
 
 _DRAWS = 200
 _PROBLEMS_WORTH_A_WORKER = 8
@@ -159,7 +159,7 @@ def check(
         if found.problem_rows
         else []
     )
-    results = spread(
+    results = parallel_map(
         partial(_checker, found.rows, draws),
         ids,
         len(ids),

@@ -14,7 +14,7 @@ from tdexam.api.plans import PlanRow, read_plan
 from tdexam.errors import Faults, Place, TdexamError
 from tdexam.hints import command
 from tdexam.workers import Progress
-from tdexam.writers.index import Entry, index_page
+from tdexam.writers.index import IndexRow, index_page
 
 # What each set was made from. A set's entry is saved before the set is begun, so a run that is
 # killed goes on with the same seeds.
@@ -171,7 +171,7 @@ def _keep_notes(folder: Path, ledger: dict[str, Any]) -> list[str]:
     """Copy the index if it has a line that tdexam did not write."""
     if not (folder / _INDEX).exists():
         return []
-    own = index_page([Entry(name, *each["index"]) for name, each in ledger.items()])
+    own = index_page([IndexRow(name, *each["index"]) for name, each in ledger.items()])
     if set((folder / _INDEX).read_bytes().splitlines()) <= set(own.encode().splitlines()):
         return []
     return [f"your edited {_INDEX} is kept as {keep_copy(folder / _INDEX, folder, folder)}"]
@@ -179,7 +179,7 @@ def _keep_notes(folder: Path, ledger: dict[str, Any]) -> list[str]:
 
 def _save(folder: Path, ledger: dict[str, Any]) -> None:
     entries = [
-        Entry(name, *e["index"]) for name, e in ledger.items() if _holds_files(folder / name)
+        IndexRow(name, *e["index"]) for name, e in ledger.items() if _holds_files(folder / name)
     ]
     with scratch_in(folder, _LEDGER) as draft:
         text = json.dumps({"format": _FORMAT, "sets": ledger}, ensure_ascii=False, indent=1)

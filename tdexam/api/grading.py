@@ -17,14 +17,14 @@ from tdexam.exam.roster import read_roster
 from tdexam.grading.corrections import add_files
 from tdexam.grading.decisions import gradebooks_in, read_decisions
 from tdexam.grading.papers import Marker, first_slots, score_of, words_by_label
-from tdexam.grading.register import Entry, Register, enrolled, papers_by_code
+from tdexam.grading.register import Candidate, Register, enrolled, papers_by_code
 from tdexam.grading.returns import find_returns
-from tdexam.grading.scripts import Reader, Script, labels_of
 from tdexam.grading.statistics import item_statistics, misconceptions
 from tdexam.grading.store import STORE, Store, digest, read_store, write_store
+from tdexam.grading.submissions import Submission, SubmissionReader, labels_of
 from tdexam.notation.numbers import Fraction
-from tdexam.report import Concern, Feedback, Gradebook, Line, Misconception, ReplyRow, Result
-from tdexam.workers import Progress, spread
+from tdexam.report import Concern, Feedback, Gradebook, MarkedReply, Misconception, ReplyRow, Result
+from tdexam.workers import Progress, parallel_map
 from tdexam.writers.gradebook.columns import GRADEBOOK
 
 GRADES = "grades"
@@ -72,12 +72,12 @@ def grade(
         if roster is not None:
             store.roster = read_roster(Path(roster), encoding=encoding)
         # Before the new files, which the teacher's choice between files did not take in.
-        edited = take_decisions(record, store, grades) if store.scripts else {}
-        scripts = _read_scripts(record, store, folder, paths, encoding, workers)
-        if not scripts and not store.scripts:
+        edited = take_decisions(record, store, grades) if store.submissions else {}
+        submissions = _read_submissions(record, store, folder, paths, encoding, workers)
+        if not submissions and not store.submissions:
             message = "nothing has been handed in yet. Give the returned files or a reply sheet."
             raise TdexamError(message, Place(str(folder)))
-        notices = add_files(store, scripts, replace)
+        notices = add_files(store, submissions, replace)
         # Where the store was lost, the gradebook's rows mean something only now.
         edited |= take_decisions(record, store, grades)
         notices += [notice for each in edited.values() for notice in each]
@@ -108,26 +108,26 @@ def _state(folder: Path) -> list[tuple[Path, int, int]]:
     return [(p, p.stat().st_mtime_ns, p.stat().st_size) for p in sorted(paths) if p.exists()]
 
 
-def _read_scripts(
+def _read_submissions(
     record: Record,
     store: Store,
     folder: Path,
     paths: Sequence[Location],
     encoding: str | None,
     workers: int | None,
-) -> dict[str, list[Script]]:
-    # The key and the solutions would pass for perfect scripts, and the handouts for blank ones.
+) -> dict[str, list[Submission]]:
+    # The key and the solutions would pass for perfect submissions, and the handouts for blank ones.
     own = [(folder / name).resolve() for name in (RECORD.parent, GRADES, "handout")]
     found = find_returns(map(Path, paths), own)
-    reader = Reader(record, enrolled(record, store.roster), encoding)
+    reader = SubmissionReader(record, enrolled(record, store.roster), encoding)
     try:
-        scripts = spread(
+        submissions = parallel_map(
             reader.prepare, found, len(found), worth_a_worker=_FILES_WORTH_A_WORKER, workers=workers
         )
     finally:
         reader.opener.close()
-    files, home = dict[str, list[Script]](), folder.resolve()
-    for each, its in zip(found, scripts, strict=True):
+    files, home = dict[str, list[Submission]](), folder.resolve()
+    for each, its in zip(found, submissions, strict=True):
         files.setdefault(digest(each.way_from(home).encode(errors="replace")), []).extend(its)
     return files
 
@@ -139,12 +139,14 @@ def take_decisions(record: Record, store: Store, grades: Path) -> dict[Path, lis
     return {path: read_decisions(path, store, papers_by_code(record)) for path in fresh}
 
 
-def _job(record: Record, draft: Path, formats: Sequence[str]) -> Callable[[Entry], list[Line]]:
-    needs = Needs(figures=2) if "pdf" in formats else Needs(slips="none")
+def _job(
+    record: Record, draft: Path, formats: Sequence[str]
+) -> Callable[[Candidate], list[MarkedReply]]:
+    needs = Needs(figures=2) if "pdf" in formats else Needs(wrong_answers="none")
     marker, output = Marker(record, needs), output_for(record, draft)
     writers = {name: import_module(f"tdexam.writers.{_WRITERS[name]}") for name in formats}
 
-    def mark(entry: Entry) -> list[Line]:
+    def mark(entry: Candidate) -> list[MarkedReply]:
         paper, questions = marker.mark(entry.task)
         lines = [line for question in questions for line in question]
         feedback = Feedback(
@@ -170,12 +172,12 @@ def mark_class(
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[Result, ...]:
-    """Mark every script afresh, and write its feedback under `draft` in each of `formats`."""
+    """Mark every submission afresh, and write its feedback under `draft` in each of `formats`."""
     entries = register.entries()
     prepare = partial(_job, record | {"papers": [], "replaced": []}, draft, formats)
     cost = len(record["problems"]) * (10 if "pdf" in formats else 1)
     worth = max(1, _QUESTIONS_WORTH_A_WORKER // max(1, cost))
-    lines = spread(
+    lines = parallel_map(
         prepare, entries, len(entries), worth_a_worker=worth, workers=workers, progress=progress
     )
     marked = {each[0].student.id: each for each in zip(entries, lines, strict=True)}

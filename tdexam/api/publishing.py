@@ -9,7 +9,7 @@ from typing import Any
 from tdexam.bank.banks import topics
 from tdexam.exam.papers import Needs, Printer
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
-from tdexam.workers import Progress, spread
+from tdexam.workers import Progress, parallel_map
 from tdexam.writers import Output
 
 # Each format's module under tdexam.writers, and the extras that it shows.
@@ -17,13 +17,13 @@ _WRITERS = {
     "xlsx": ("workbooks", Needs()),
     "md": ("markdown", Needs()),
     "pdf": ("pdf", Needs(figures=2)),
-    "html": ("page", Needs(figures=2, slips="every", spares=3, walkthrough=True)),
-    "anki": ("anki", Needs(figures=2, slips="none")),
+    "html": ("page", Needs(figures=2, wrong_answers="every", spares=3, walkthrough=True)),
+    "anki": ("anki", Needs(figures=2, wrong_answers="none")),
     # One file holds the whole class's variants, and has to pass a platform's limit on uploads.
     "moodle": ("moodle", Needs(figures=1)),
     "canvas": ("canvas", Needs(figures=1)),
 }
-_PRACTICE_WORKBOOK = Needs(figures=2, slips="every")
+_PRACTICE_WORKBOOK = Needs(figures=2, wrong_answers="every")
 _LINES_WORTH_A_WORKER = 400
 
 
@@ -83,7 +83,7 @@ def publish(
         withheld = IssuedBank(record).numbers_on(record["papers"] + record["replaced"])
     prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output, withheld)
     worth = max(1, _LINES_WORTH_A_WORKER // _lines(record))
-    pieces = spread(
+    pieces = parallel_map(
         prepare, papers, count, worth_a_worker=worth, workers=workers, progress=progress
     )
     for index, name in enumerate(formats):

@@ -16,7 +16,7 @@ from tdexam.api.publishing import output_for, publish
 from tdexam.errors import Place, TdexamError
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, exam_folder, read_record
-from tdexam.grading.register import Entry, Register
+from tdexam.grading.register import Candidate, Register
 from tdexam.grading.store import STORE, read_store
 from tdexam.hints import command
 from tdexam.report import Result
@@ -48,7 +48,7 @@ def revise(
     formats, folder = read.formats(format) or _USUAL_FORMATS, exam_folder(Path(exam))
     with plain_os_errors(folder):
         record, store = read_record(folder), read_store(folder / GRADES / STORE)
-        if not store.scripts:
+        if not store.submissions:
             message = (
                 f"nothing has been marked yet. Run `{command('grade', folder)}` on the returns."
             )
@@ -94,7 +94,7 @@ def _weak_spots(result: Result) -> list[str]:
 
 def _dealt(
     record: Record,
-    entries: Sequence[Entry],
+    entries: Sequence[Candidate],
     sets: Mapping[str, Sequence[str]],
     sat: Sequence[IssuedPaper],
 ) -> Iterator[IssuedPaper]:

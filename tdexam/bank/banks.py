@@ -9,7 +9,7 @@ from pathlib import Path
 from tdexam.bank import statements
 from tdexam.bank.asks import read_conditions
 from tdexam.bank.mistakes import read_mistake
-from tdexam.bank.model import Cell, Problem, Why
+from tdexam.bank.model import MatrixCell, Problem, Why
 from tdexam.bank.problems import Shared, read_problem
 from tdexam.core.kinds import KINDS
 from tdexam.data import bundled
@@ -58,7 +58,7 @@ class Bank:
     @cached_property
     def shared(self) -> Shared:
         cells = {
-            key: Cell(
+            key: MatrixCell(
                 row.get("id"),
                 row.get("name") or row.get("id"),
                 tuple(read_conditions(row, "require", None, self.faults)),

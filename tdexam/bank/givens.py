@@ -20,7 +20,7 @@ _SO_THAT = re.compile(r"so that (.*)", re.I)
 
 
 @dataclass
-class Givens:
+class ParsedGivens:
     givens: dict[str, Given] = field(default_factory=dict)
     draws: dict[str, Draw] = field(default_factory=dict)
     equations: dict[str, Statement] = field(default_factory=dict)
@@ -101,9 +101,9 @@ class _Domain:
 
 def expand(
     lines: Sequence[GivenLine], moves: Sequence[Move], exits: Iterable[str], faults: Faults
-) -> Givens:
+) -> ParsedGivens:
     """Spell out each `*`. An entry's own line wins, then the line with fewer stars."""
-    domain, result = _Domain(lines, moves, exits), Givens()
+    domain, result = _Domain(lines, moves, exits), ParsedGivens()
     owner = {line.ref.key: line for line in lines if "*" not in line.ref.args}
     covers: dict[str, list[Ref]] = {}
     starred = [line for line in lines if "*" in line.ref.args]
@@ -131,13 +131,13 @@ def expand(
     return result
 
 
-def _check_order(exprs: Sequence[Expr], above: Givens, everywhere: Iterable[str]) -> None:
+def _check_order(exprs: Sequence[Expr], above: ParsedGivens, everywhere: Iterable[str]) -> None:
     for ref in (ref for expr in exprs for ref in refs(expr)):
         if ref.key not in above.givens and ref.key in everywhere:
             raise TdexamError(f"{ref.key} is used before it is given. Move its line above this.")
 
 
-def draw_order(found: Givens, also: Iterable[Expr], faults: Faults) -> dict[str, Draw | Expr]:
+def draw_order(found: ParsedGivens, also: Iterable[Expr], faults: Faults) -> dict[str, Draw | Expr]:
     """The draws, each after the derived givens that it needs. `also` are needed after them all."""
     early: set[str] = set()
     needs = [(expr, draw.place) for draw in found.draws.values() for expr in draw.exprs]

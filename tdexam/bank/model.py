@@ -127,7 +127,7 @@ class Why(NamedTuple):
     text: Text
 
 
-class Cell(NamedTuple):
+class MatrixCell(NamedTuple):
     id: str
     name: str
     requires: tuple[Statement, ...]

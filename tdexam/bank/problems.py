@@ -11,9 +11,9 @@ from tdexam.bank.model import (
     FIRST_ERROR,
     OPTION,
     Ask,
-    Cell,
     Draw,
     GivenLine,
+    MatrixCell,
     Mistake,
     Oversight,
     Problem,
@@ -37,7 +37,7 @@ _DECIMALS = 3
 class Shared(NamedTuple):
     """The sheets that all of a bank's problems draw on. Ids are in lower case."""
 
-    cells: Mapping[str, Cell]
+    cells: Mapping[str, MatrixCell]
     mistakes: Mapping[str, Mistake]
     whys: Mapping[str, Sequence[Why]]
 
@@ -210,7 +210,11 @@ def _check_path(moves: Sequence[Move], world: World, faults: Faults) -> None:
 
 
 def _check_names(
-    found: givens.Givens, moves: Sequence[Move], walker: Walker | None, names: Names, faults: Faults
+    found: givens.ParsedGivens,
+    moves: Sequence[Move],
+    walker: Walker | None,
+    names: Names,
+    faults: Faults,
 ) -> list[tuple[Expr, Place | None]]:
     """Check the expressions of the givens and the lines, and return them."""
 
@@ -304,7 +308,7 @@ def _inherited(row: Row, shared: Shared, faults: Faults) -> list[Statement]:
 
 
 def _example(
-    row: Row, found: givens.Givens, faults: Faults
+    row: Row, found: givens.ParsedGivens, faults: Faults
 ) -> tuple[dict[str, Statement], tuple[Move, ...]]:
     """Values for the drawn givens; and, where episodes are drawn, the lines of one."""
     lines = [(line, place, "->" in as_typed(line)) for line, place in row.lines("example")]
@@ -341,7 +345,7 @@ def _covers(wildcard: Ref, entry: Ref) -> bool:
     return wildcard.name == entry.name and all(ours in ("*", theirs) for ours, theirs in pairs)
 
 
-def _unknowns(asked: Sequence[Ask], found: givens.Givens, learning: bool) -> tuple[Ref, ...]:
+def _unknowns(asked: Sequence[Ask], found: givens.ParsedGivens, learning: bool) -> tuple[Ref, ...]:
     unknowns = []
     for key in dict.fromkeys(ask.expr.key for ask in asked):
         given = found.givens.get(key)

@@ -11,7 +11,7 @@ from tdexam.paper import Card, Paper, Question
 from tdexam.templates import Templates
 from tdexam.variants.drawing import Deck
 from tdexam.variants.variant import Variant
-from tdexam.wording.questions import Slips, question
+from tdexam.wording.questions import WrongAnswers, question
 from tdexam.wording.symbols import Symbols
 
 
@@ -21,7 +21,7 @@ class Needs(NamedTuple):
     # The most figures in a solution. With none, the question has none either.
     figures: int = 0
     # Whose wrong answers a solution lists.
-    slips: Slips = "traps"
+    wrong_answers: WrongAnswers = "traps"
     spares: int = 0
     walkthrough: bool = False
 
@@ -41,7 +41,7 @@ class Printer:
         """The paper with each set of extras, sharing the work that they have in common."""
         questions: dict[Needs, list[Question]] = {each: [] for each in needs}
         for number, variant in enumerate(self.bank.variants(issued), 1):
-            worded: dict[tuple[int, Slips], Question] = {}
+            worded: dict[tuple[int, WrongAnswers], Question] = {}
             for each in needs:
                 if each[:2] not in worded:
                     worded[each[:2]] = self.question(variant, number, each)
@@ -65,7 +65,7 @@ class Printer:
         return self.question(variant, 0, Needs(figures=2))
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
-        worded = question(variant, number, self.symbols, needs.slips)
+        worded = question(variant, number, self.symbols, needs.wrong_answers)
         if not needs.figures:
             return worded
         from tdexam.wording.illustrations import illustrate

@@ -23,7 +23,7 @@ class Route(NamedTuple):
     actions: Sequence[Text]
 
 
-class Row(NamedTuple):
+class ValueRow(NamedTuple):
     """A value under each state, or None. `changed` holds the positions of those to stress."""
 
     title: Text
@@ -85,7 +85,7 @@ def episodes(routes: Sequence[Route], lettering: Lettering) -> Figure:
 
 
 def chain(
-    route: Route, rows: Sequence[Row], lettering: Lettering, captions: Sequence[Text] = ()
+    route: Route, rows: Sequence[ValueRow], lettering: Lettering, captions: Sequence[Text] = ()
 ) -> Figure:
     """Value flows back into each state that some row has changed."""
     sketch = Sketch()

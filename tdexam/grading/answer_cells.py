@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tdexam import limits
 from tdexam.grading.replies import readings
 from tdexam.notation.numbers import within
-from tdexam.sheets import BLANK, Cell, Grid, Kind, header_key
+from tdexam.sheets import BLANK, Cell, CellKind, Grid, header_key
 
 if TYPE_CHECKING:
     from tdexam.exam.record import IssuedPart
@@ -17,7 +17,7 @@ _NEAR = 2
 _LONGEST_STRAY = 30
 
 
-class _Row(NamedTuple):
+class _PartRow(NamedTuple):
     """A part's row after its label: the prompt and hint, the yellow cell, and the marks onwards."""
 
     before: list[Cell]
@@ -29,7 +29,7 @@ def read_replies(
     grid: Grid, others: Sequence[Grid], parts: Mapping[str, "IssuedPart"], heading: str
 ) -> dict[str, Cell]:
     """`others` are the workbook's other sheets, and `heading` stands over the yellow cells."""
-    rows: dict[str, list[_Row]] = {}
+    rows: dict[str, list[_PartRow]] = {}
     loose: Grid = []
     box = range(0)
     for row in grid:
@@ -39,20 +39,22 @@ def read_replies(
         keys = [header_key(row[at].text[:99]) for at in filled]
         if keys[0] in parts and filled[0] < box.start:
             areas = row[filled[0] + 1 : box.start], row[box.start : box.stop], row[box.stop :]
-            rows.setdefault(keys[0], []).append(_Row(*map(_filled, areas)))
+            rows.setdefault(keys[0], []).append(_PartRow(*map(_filled, areas)))
         elif heading in keys:
             start, *later = filled[keys.index(heading) :]
             box = range(start, later[0] if later else start + 1)
         else:
             # The paper's own text is never a number, and ends at the marks.
-            loose.append([row[at] for at in filled if row[at].kind is Kind.NUMBER or at > box.stop])
+            loose.append(
+                [row[at] for at in filled if row[at].kind is CellKind.NUMBER or at > box.stop]
+            )
     replies = {label: _joined(c for row in rows[label] for c in row.box) for label in rows}
     if len(box) == 1:
         replies = dict(zip(replies, mark_completed(list(replies.values())), strict=True))
     for label in [label for label, reply in replies.items() if not reply.text]:
         elsewhere = _elsewhere([loose, *others], parts[label], parts)
         if stray := next(_beside(rows[label], parts[label]), None) or next(elsewhere, None):
-            replies[label] = Cell(stray.text, Kind.STRAY)
+            replies[label] = Cell(stray.text, CellKind.STRAY)
     return replies
 
 
@@ -60,7 +62,7 @@ def mark_completed(column: Sequence[Cell]) -> list[Cell]:
     """Mark each number held as text that AutoComplete may have copied from another."""
 
     def is_figure(cell: Cell) -> bool:
-        return cell.kind is Kind.TEXT and cell.text[:1].isdigit()
+        return cell.kind is CellKind.TEXT and cell.text[:1].isdigit()
 
     texts = sorted(cell.text for cell in column if is_figure(cell))
 
@@ -68,7 +70,9 @@ def mark_completed(column: Sequence[Cell]) -> list[Cell]:
         at = bisect_right(texts, text)
         return sum(other.startswith(text) for other in texts[max(at - 2, 0) : at + 1]) > 1
 
-    return [Cell(c.text, Kind.COMPLETED) if is_figure(c) and is_copy(c.text) else c for c in column]
+    return [
+        Cell(c.text, CellKind.COMPLETED) if is_figure(c) and is_copy(c.text) else c for c in column
+    ]
 
 
 def _filled(cells: Iterable[Cell]) -> list[Cell]:
@@ -80,7 +84,7 @@ def _joined(cells: Iterable[Cell]) -> Cell:
     return Cell("; ".join(distinct)) if len(distinct) > 1 else next(iter(distinct.values()), BLANK)
 
 
-def _beside(rows: Iterable[_Row], part: "IssuedPart") -> Iterator[Cell]:
+def _beside(rows: Iterable[_PartRow], part: "IssuedPart") -> Iterator[Cell]:
     """What the student added to the part's row, or typed over its hint or its marks."""
     for before, _, after in rows:
         if after and any(abs(x - part["marks"]) < 1e-4 for x in readings(after[0].text)):

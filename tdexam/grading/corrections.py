@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from tdexam.grading.combining import agreement, combine, content, file_name, filled
-from tdexam.grading.scripts import Script
 from tdexam.grading.store import NO, Edit, Origin, Store, use_key
+from tdexam.grading.submissions import Submission
 
-Scripts = dict[int, Script]
-# Each file's scripts, by `Origin.path`.
-Files = Mapping[str, Sequence[Script]]
+Submissions = dict[int, Submission]
+# Each file's submissions, by `Origin.path`.
+Files = Mapping[str, Sequence[Submission]]
 _SHOWN = 10
 _KEPT = (
     "the file no longer has these replies, but they still count. "
@@ -23,16 +23,16 @@ _DOUBTED = (
 def add_files(store: Store, files: Files, replace: bool = False) -> list[str]:
     """Take in the files, and return notices of whose replies changed.
 
-    With `replace`, the students' earlier scripts are set aside.
+    With `replace`, the students' earlier submissions are set aside.
     """
     run = 1 + max((origin.run for origin in store.origins.values()), default=0)
     before, earlier, cleared = _in_use(store), _earlier_readings(store, files), list[int]()
-    for path, scripts in files.items():
-        cleared += _read_again(store, earlier.get(path, {}), scripts, Origin(path, run))
+    for path, submissions in files.items():
+        cleared += _read_again(store, earlier.get(path, {}), submissions, Origin(path, run))
     own = _by_student(store.current())
     for number in cleared:
         # A blank must not uncover the row that this one had wholly replaced.
-        old = store.scripts[number]
+        old = store.submissions[number]
         for other, under in own.get(old.student, {}).items():
             is_older = store.origins[other].run < store.origins[number].run
             if is_older and under.from_sheet and filled(under).keys() <= filled(old).keys():
@@ -58,61 +58,66 @@ def add_files(store: Store, files: Files, replace: bool = False) -> list[str]:
     ]
 
 
-def _by_student(scripts: Scripts) -> dict[str, Scripts]:
-    grouped: dict[str, Scripts] = {}
-    for number, script in scripts.items():
-        grouped.setdefault(script.student, {})[number] = script
+def _by_student(submissions: Submissions) -> dict[str, Submissions]:
+    grouped: dict[str, Submissions] = {}
+    for number, submission in submissions.items():
+        grouped.setdefault(submission.student, {})[number] = submission
     return grouped
 
 
-def _in_use(store: Store) -> dict[str, list[Script]]:
+def _in_use(store: Store) -> dict[str, list[Submission]]:
     uses = store.uses()
     sound = {n: s for n, (s, _) in combine(store).items() if s.code and uses.get(n) != NO}
     return {student: list(own.values()) for student, own in _by_student(sound).items()}
 
 
-def _is_among(old: Script, scripts: Iterable[Script]) -> bool:
-    return any(old == new or content(old) == content(new) for new in scripts)
+def _is_among(old: Submission, submissions: Iterable[Submission]) -> bool:
+    return any(old == new or content(old) == content(new) for new in submissions)
 
 
-def _earlier_readings(store: Store, files: Files) -> dict[str, Scripts]:
+def _earlier_readings(store: Store, files: Files) -> dict[str, Submissions]:
     """Find each file by its whole path, by its way from the exam, or as one that has moved."""
-    paths = {script.source: path for path, scripts in files.items() for script in scripts}
-    found: dict[str, Scripts] = {}
-    absent: dict[str, dict[str, Scripts]] = {}
-    for number, script in store.current().items():
+    paths = {
+        submission.source: path for path, submissions in files.items() for submission in submissions
+    }
+    found: dict[str, Submissions] = {}
+    absent: dict[str, dict[str, Submissions]] = {}
+    for number, submission in store.current().items():
         was = store.origins[number].path
-        if path := paths.get(script.source, was * (was in files)):
-            found.setdefault(path, {})[number] = script
-        # Format 1 merged several sheets into one script, which none of them may take back.
-        elif " " not in script.source:
-            namesakes = absent.setdefault(_base_name(script), {})
-            namesakes.setdefault(was or script.source, {})[number] = script
-    for path, scripts in files.items():
-        namesakes = {} if path in found else absent.get(_base_name(scripts[0]), {})
+        if path := paths.get(submission.source, was * (was in files)):
+            found.setdefault(path, {})[number] = submission
+        # Format 1 merged several sheets into one submission, which none of them may take back.
+        elif " " not in submission.source:
+            namesakes = absent.setdefault(_base_name(submission), {})
+            namesakes.setdefault(was or submission.source, {})[number] = submission
+    for path, submissions in files.items():
+        namesakes = {} if path in found else absent.get(_base_name(submissions[0]), {})
         for was, olds in namesakes.items():
             # Format 1 has no way from the exam, so its files may have both moved and changed.
             has_way = store.origins[min(olds)].path
-            if _has_moved(olds, scripts) or (not has_way and _is_alike(olds, scripts)):
+            if _has_moved(olds, submissions) or (not has_way and _is_alike(olds, submissions)):
                 found[path] = namesakes.pop(was)
                 break
     return found
 
 
-def _base_name(script: Script) -> str:
-    return file_name(script).rpartition("/")[2]
+def _base_name(submission: Submission) -> str:
+    return file_name(submission).rpartition("/")[2]
 
 
-def _has_moved(olds: Scripts, scripts: Sequence[Script]) -> bool:
+def _has_moved(olds: Submissions, submissions: Sequence[Submission]) -> bool:
     """Tell whether a file of the same name is mostly as it was."""
-    contents = set(map(content, scripts))
+    contents = set(map(content, submissions))
     return _mostly([content(old) in contents for old in olds.values()])
 
 
-def _is_alike(olds: Scripts, scripts: Sequence[Script]) -> bool:
+def _is_alike(olds: Submissions, submissions: Sequence[Submission]) -> bool:
     """Tell whether a file of the same name has mostly the same replies, under whichever ids."""
-    own, replies = _by_student(dict(enumerate(scripts))), {content(new)[-1] for new in scripts}
-    return (scripts[0].from_sheet or scripts[0].file == olds[min(olds)].file) and _mostly(
+    own, replies = (
+        _by_student(dict(enumerate(submissions))),
+        {content(new)[-1] for new in submissions},
+    )
+    return (submissions[0].from_sheet or submissions[0].file == olds[min(olds)].file) and _mostly(
         [
             not old.code
             or content(old)[-1] in replies
@@ -127,28 +132,33 @@ def _mostly(facts: Sequence[bool]) -> bool:
 
 
 def _read_again(
-    store: Store, before: Scripts, scripts: Sequence[Script], origin: Origin
+    store: Store, before: Submissions, submissions: Sequence[Submission], origin: Origin
 ) -> list[int]:
-    """Store a file's scripts in place of its earlier ones. Return the rows that lost a reply."""
+    """Replace a file's stored submissions. Return the rows that lost a reply."""
     last = max((store.origins[n].run for n, old in before.items() if old.code), default=0)
     left, fresh, cleared, is_edited = _by_student(before), [], [], False
-    for script in scripts:
-        olds = left.get(script.student, {})
+    for submission in submissions:
+        olds = left.get(submission.student, {})
         for number, old in olds.items():
-            if script.from_sheet and script.code and old.code == script.code and not old.fault:
+            if (
+                submission.from_sheet
+                and submission.code
+                and old.code == submission.code
+                and not old.fault
+            ):
                 # A column that was deleted takes nothing back.
-                script = script._replace(replies={**old.replies, **script.replies})
-                cleared += [number] * bool(filled(old).keys() - filled(script).keys())
-        number = next((n for n, old in olds.items() if _is_among(old, [script])), 0)
+                submission = submission._replace(replies={**old.replies, **submission.replies})
+                cleared += [number] * bool(filled(old).keys() - filled(submission).keys())
+        number = next((n for n, old in olds.items() if _is_among(old, [submission])), 0)
         if number:
             del olds[number]
-            is_edited |= bool(script.code) and store.origins[number].run == last
+            is_edited |= bool(submission.code) and store.origins[number].run == last
         else:
-            number = len(store.scripts) + 1
+            number = len(store.submissions) + 1
             is_mended = any(not old.code for old in olds.values())
-            fresh += [script] * (bool(script.code) and not is_mended)
-        store.scripts[number], store.origins[number] = script, origin
-    present = {script.student for script in scripts if script.code}
+            fresh += [submission] * (bool(submission.code) and not is_mended)
+        store.submissions[number], store.origins[number] = submission, origin
+    present = {submission.student for submission in submissions if submission.code}
     for number, old in (each for olds in left.values() for each in olds.items()):
         store.origins[number] = store.origins[number]._replace(path=origin.path)
         if not old.code or old.student in present:
@@ -159,9 +169,9 @@ def _read_again(
     return cleared
 
 
-def _settle_absent(store: Store, number: int, fresh: Sequence[Script], is_edited: bool) -> None:
+def _settle_absent(store: Store, number: int, fresh: Sequence[Submission], is_edited: bool) -> None:
     """Deal with a student whom a file no longer has: it was corrected, or its name was reused."""
-    old, heirs = store.scripts[number], []
+    old, heirs = store.submissions[number], []
     for new in fresh:
         if (old.from_sheet or new.code == old.code) and _mostly(same := agreement(old, new)):
             named_apart = old.name and new.name and old.name != new.name and not old.from_sheet
@@ -171,9 +181,9 @@ def _settle_absent(store: Store, number: int, fresh: Sequence[Script], is_edited
     if heir or is_edited or (old.fault and old.from_sheet):
         store.outdated.add(number)
     elif heirs:
-        store.scripts[number] = old._replace(fault=_DOUBTED)
+        store.submissions[number] = old._replace(fault=_DOUBTED)
     elif old.from_sheet or any(new.code == old.code for new in fresh):
-        store.scripts[number] = old._replace(note=_KEPT)
+        store.submissions[number] = old._replace(note=_KEPT)
     if heir and heir.code == old.code:
         for key, edit in store.decided().items():
             if (key.student, key.code) == (old.student, old.code):
@@ -184,7 +194,9 @@ def _settle_absent(store: Store, number: int, fresh: Sequence[Script], is_edited
 def _set_aside_earlier(store: Store, run: int) -> None:
     uses = store.uses()
     for own in _by_student(store.current()).values():
-        arrived = {n for n, script in own.items() if script.code and store.origins[n].run == run}
+        arrived = {
+            n for n, submission in own.items() if submission.code and store.origins[n].run == run
+        }
         for number in own if arrived else ():
             if (uses.get(number) == NO) == (number in arrived):
                 store.edits.append(Edit(use_key(number), "" if number in arrived else NO))

@@ -17,7 +17,7 @@ from tdexam.grading.replies import readings
 from tdexam.grading.store import NO, YES, Edit, Key, Store, digest, paper_key, use_key
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.report import show_marks
-from tdexam.sheets import BLANK, Cell, Kind, Sheet, column_letters, read_bytes
+from tdexam.sheets import BLANK, Cell, CellKind, Sheet, column_letters, read_bytes
 from tdexam.writers.gradebook.columns import DECISIONS, GRADEBOOK, IDENTITY, REVISION
 
 _TITLES = {title: key for key, title in (IDENTITY | DECISIONS).items()}
@@ -155,10 +155,10 @@ def _decision_cells(sheet: Sheet, store: Store) -> Iterator[tuple[_Read, Cell]]:
 
 def _checked(key: Key, cell: Cell, store: Store, papers: Mapping[str, IssuedPaper]) -> str:
     text = cell.text.strip()
-    if cell.kind not in (Kind.TEXT, Kind.NUMBER):
+    if cell.kind not in (CellKind.TEXT, CellKind.NUMBER):
         raise TdexamError(f"the cell holds a {cell.kind.value} ({text[:40]}). Type it again.")
     if key.field == "use":
-        if not key.item.isdecimal() or int(key.item) not in store.scripts:
+        if not key.item.isdecimal() or int(key.item) not in store.submissions:
             raise TdexamError("this row is about no file that was read. Clear the cell.")
         if text.casefold() not in _USES:
             raise TdexamError(f'"{text[:40]}" is not understood. Type {YES} or {NO}, or clear it.')
@@ -180,8 +180,8 @@ def _checked(key: Key, cell: Cell, store: Store, papers: Mapping[str, IssuedPape
 
 
 def _rivals(key: Key, edits: Mapping[Key, Edit], store: Store) -> dict[Key, Edit]:
-    """Choosing a script sets aside the student's others, but not one that arrives later."""
-    chosen = store.scripts[int(key.item)]
+    """Choosing a submission sets aside the student's others, but not one that arrives later."""
+    chosen = store.submissions[int(key.item)]
     if not chosen.code:
         raise TdexamError(f"this file cannot be marked. Type {NO} to set it aside, or clear it.")
     own = [n for n, each in store.current().items() if each.student == chosen.student]

@@ -1,4 +1,4 @@
-"""Marks a whole script against its paper, with the exam's rulings and the teacher's decisions."""
+"""Marks a submission against its paper, with the exam's rulings and the teacher's decisions."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from tdexam.grading.store import Edit
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import plain
 from tdexam.paper import Answer, Paper, Part, Question
-from tdexam.report import Decision, Line, Mark, Slot
+from tdexam.report import Decision, Mark, MarkedReply, Slot
 from tdexam.sheets import Cell
 from tdexam.variants.marking import EARNING, Judgement, judge
 from tdexam.variants.variant import Variant
@@ -72,7 +72,7 @@ def words_by_label(record: Record) -> dict[str, set[str]]:
     return words
 
 
-def score_of(lines: Iterable[Line]) -> Fraction | None:
+def score_of(lines: Iterable[MarkedReply]) -> Fraction | None:
     earned = [line.mark.earned for line in lines]
     return None if None in earned else sum(filter(None, earned), _ZERO)
 
@@ -93,7 +93,7 @@ class Marker:
         restored = variants, Paper(*who, self._title, tuple(questions), self._versions)
         return self._kept.setdefault(issued["code"], restored) if self._versions else restored
 
-    def mark(self, task: Task) -> tuple[Paper, list[tuple[Line, ...]]]:
+    def mark(self, task: Task) -> tuple[Paper, list[tuple[MarkedReply, ...]]]:
         """The paper, and the lines of each question."""
         variants, paper = self._restored(task.paper)
         slots = first_slots(question["problem"] for question in task.paper["questions"])
@@ -102,7 +102,7 @@ class Marker:
 
     def _question(
         self, task: Task, first: Slot, variant: Variant, question: Question
-    ) -> Iterator[Line]:
+    ) -> Iterator[MarkedReply]:
         meant = [self._meant(task, variant, *each) for each in enumerate(question.parts)]
         read = [None if isinstance(x, Unreadable) else x for x in meant]
         judged = judge(variant, read)
@@ -120,7 +120,8 @@ class Marker:
                 mark = mark._replace(verdict="unreadable", earned=None)
                 concern = f"{reply.reason} {_DECIDE}"
             yield self._decided(
-                task, Line(first._replace(part=index), mark, part.show(), Decision(), concern)
+                task,
+                MarkedReply(first._replace(part=index), mark, part.show(), Decision(), concern),
             )
 
     def _is_ruled(self, task: Task, first: Slot, question: Question) -> bool:
@@ -168,7 +169,7 @@ class Marker:
             "" if followed is None else part.show(followed),
         )
 
-    def _decided(self, task: Task, line: Line) -> Line:
+    def _decided(self, task: Task, line: MarkedReply) -> MarkedReply:
         """A ruling for the whole class comes before an override for one student."""
         mark, concern, ruling = line.mark, line.concern, self._rulings.get(line.slot)
         if not (task.edits or ruling):

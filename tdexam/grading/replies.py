@@ -11,13 +11,13 @@ from tdexam.notation import numbers
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import plain
 from tdexam.paper import LETTERS, Part
-from tdexam.sheets import Cell, Kind, as_typed
+from tdexam.sheets import Cell, CellKind, as_typed
 
 _FAULTS = {
-    Kind.DATE: "The spreadsheet has made this a date or a time.",
-    Kind.ERROR: "The cell shows an error.",
-    Kind.UNSTORED: "The formula has no stored result.",
-    Kind.STRAY: "The yellow cell is empty, but this is typed beside it or on another sheet.",
+    CellKind.DATE: "The spreadsheet has made this a date or a time.",
+    CellKind.ERROR: "The cell shows an error.",
+    CellKind.UNSTORED: "The formula has no stored result.",
+    CellKind.STRAY: "The yellow cell is empty, but this is typed beside it or on another sheet.",
 }
 _SEPARATORS = str.maketrans("٫٬٪。、´`", ".,%.,''")
 _ARROWS = {"↑": "up", "↓": "down", "←": "left", "→": "right", "<-": "left", "->": "right"}
@@ -131,7 +131,7 @@ def readings(text: str) -> list[Fraction]:
 
 def read_number(cell: Cell, key: Fraction) -> Fraction | Unreadable:
     """The key settles only whether a comma groups thousands, and whether digits recur."""
-    found = [Fraction(cell.text)] if cell.kind is Kind.NUMBER else readings(cell.text)
+    found = [Fraction(cell.text)] if cell.kind is CellKind.NUMBER else readings(cell.text)
     if not found:
         return Unreadable("This is not one number.")
     is_open = any(sign in cell.text for sign in (",", "..", "…"))
@@ -163,15 +163,15 @@ def other_readings(
 
 def _guesses(cell: Cell, value: Fraction) -> Iterator[tuple[Fraction, str]]:
     """What may have been typed, for the cell to hold this."""
-    if (usual := _USUAL.fullmatch(cell.text)) and usual[1] and cell.kind is not Kind.NUMBER:
+    if (usual := _USUAL.fullmatch(cell.text)) and usual[1] and cell.kind is not CellKind.NUMBER:
         yield value * 1000, _OTHER_MARK
     # A spreadsheet set to another language takes a typed 1,234 or 1.234 for a thousand and more.
     if value.denominator == 1 and abs(value) >= 1000:
         yield value / 1000, _OTHER_MARK
-    if cell.kind is Kind.COMPLETED:
+    if cell.kind is CellKind.COMPLETED:
         for start in (cell.text[:end] for end in range(1, len(cell.text))):
             yield from ((x, f"AutoComplete made it of {start}") for x in readings(start)[:1])
-    if cell.kind is not Kind.NUMBER:
+    if cell.kind is not CellKind.NUMBER:
         return
     if 1 <= abs(value) * 100 < 100:
         yield value * 100, "it was typed with a % sign, which is left out"

@@ -17,7 +17,7 @@ _OFFICE_PARTS = ("[Content_Types].xml", "mimetype", "Index/Document.iwa")
 _UNPACK = "Unpack it, and grade the folder."
 
 
-class Return(NamedTuple):
+class ReturnedFile(NamedTuple):
     """A file, or the member of a zip at `position`. `name` is what the teacher is shown."""
 
     name: str
@@ -39,9 +39,9 @@ class Return(NamedTuple):
         return f"{way.as_posix()}/{self.member}"
 
 
-def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[Return]:
+def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[ReturnedFile]:
     """Each file once, in a fixed order. A folder's `skipped` subfolders are not searched."""
-    found: dict[tuple[Path, int | None], Return] = {}
+    found: dict[tuple[Path, int | None], ReturnedFile] = {}
     for path in paths:
         if not os.path.lexists(path):
             raise TdexamError("there is no such file or folder. Check its name.", Place(str(path)))
@@ -56,7 +56,9 @@ def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[Retur
                 message = f"there are over {limits.RETURNED_FILES:,} files. Grade fewer at a time."
                 raise TdexamError(message, Place(str(path)))
         if empty:
-            found[path.resolve(), None] = Return(name, path, fault="there are no files in here.")
+            found[path.resolve(), None] = ReturnedFile(
+                name, path, fault="there are no files in here."
+            )
     return list(found.values())
 
 
@@ -65,11 +67,11 @@ def _legible(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _walk(name: str, folder: Path, skipped: Collection[Path]) -> Iterator[Return]:
+def _walk(name: str, folder: Path, skipped: Collection[Path]) -> Iterator[ReturnedFile]:
     try:
         children = sorted(folder.iterdir())
     except OSError as error:
-        yield Return(name, folder, fault=_cannot_read(error))
+        yield ReturnedFile(name, folder, fault=_cannot_read(error))
         return
     for child in children:
         shown = f"{name}/{_legible(child.name)}"
@@ -78,7 +80,7 @@ def _walk(name: str, folder: Path, skipped: Collection[Path]) -> Iterator[Return
         if not os.path.isdir(child):
             yield from _members(shown, child)
         elif child.is_symlink():
-            yield Return(shown, child, fault="this is a link to a folder. Grade that folder.")
+            yield ReturnedFile(shown, child, fault="this is a link to a folder. Grade that folder.")
         elif child.resolve() not in skipped:
             yield from _walk(shown, child, skipped)
 
@@ -116,19 +118,19 @@ def _contents(archive: ZipFile, files: int, size: int) -> list[tuple[int, ZipInf
     return sorted(listed, key=lambda each: each[1].filename)
 
 
-def _members(name: str, path: Path) -> list[Return]:
+def _members(name: str, path: Path) -> list[ReturnedFile]:
     if not os.path.isfile(path):
-        return [Return(name, path, fault="this is not a file that can be opened.")]
+        return [ReturnedFile(name, path, fault="this is not a file that can be opened.")]
     if path.suffix.lower() != ".zip":
-        return [Return(name, path)]
+        return [ReturnedFile(name, path)]
     try:
         with _unpacking(), ZipFile(path) as archive:
             listed = _contents(archive, limits.RETURNED_FILES, limits.ARCHIVE_BYTES)
     except TdexamError as error:
-        return [Return(name, path, fault=error.message)]
+        return [ReturnedFile(name, path, fault=error.message)]
     if listed is None:
-        return [Return(name, path)]
-    return [Return(f"{name}/{each.filename}", path, each.filename, at) for at, each in listed]
+        return [ReturnedFile(name, path)]
+    return [ReturnedFile(f"{name}/{each.filename}", path, each.filename, at) for at, each in listed]
 
 
 class Opener:
@@ -143,7 +145,7 @@ class Opener:
             self._archive.close()
         self._path = self._archive = None
 
-    def files(self, found: Return) -> list[tuple[str, Callable[[], bytes]]]:
+    def files(self, found: ReturnedFile) -> list[tuple[str, Callable[[], bytes]]]:
         """The file's name and a way to read it; or, for a student's own zip, those within it."""
         data = self._read(found)
         if not data.startswith(b"PK\x03\x04") or len(data) > limits.FILE_BYTES:
@@ -155,7 +157,7 @@ class Opener:
             return [(found.name, lambda: data)]
         return [(f"{found.name}/{each.filename}", _reader(inner, each)) for _, each in listed]
 
-    def _read(self, found: Return) -> bytes:
+    def _read(self, found: ReturnedFile) -> bytes:
         if found.fault:
             raise TdexamError(found.fault)
         if found.position is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import StatisticsError, correlation
 
 from tdexam.notation.numbers import Fraction
-from tdexam.report import Line, Mark, Misconception, Result, Slot, Statistic
+from tdexam.report import Mark, MarkedReply, Misconception, Result, Slot, Statistic
 from tdexam.variants.parts import label
 
 # With fewer students a correlation is always 1 or -1.
@@ -32,9 +32,9 @@ def item_statistics(
             yield Statistic(number, first.problem, title, letter, *_measures(students))
 
 
-def by_question(lines: Sequence[Line]) -> dict[Slot, list[Line]]:
+def by_question(lines: Sequence[MarkedReply]) -> dict[Slot, list[MarkedReply]]:
     """Under the slot of each question's first part."""
-    grouped: dict[Slot, list[Line]] = {}
+    grouped: dict[Slot, list[MarkedReply]] = {}
     for line in lines:
         grouped.setdefault(Slot(*line.slot[:2], 0), []).append(line)
     return grouped
@@ -63,7 +63,7 @@ def _measures(
 
 def misconceptions(results: Sequence[Result]) -> list[Misconception]:
     """The commonest first. A reply that fits two mistakes counts for both."""
-    found: dict[str, list[tuple[str, Line]]] = {}
+    found: dict[str, list[tuple[str, MarkedReply]]] = {}
     for result in results:
         for line in result.lines:
             for id in line.mark.mistakes:

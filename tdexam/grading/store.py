@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from tdexam.errors import Place, TdexamError
 from tdexam.exam.roster import Student
 from tdexam.grading.replies import is_blank, readings
-from tdexam.grading.scripts import Script
-from tdexam.sheets import Cell, Kind
+from tdexam.grading.submissions import Submission
+from tdexam.sheets import Cell, CellKind
 
 FORMAT = 2
 STORE = "replies.json"
@@ -19,10 +19,10 @@ YES, NO = "yes", "no"
 
 
 class Key(NamedTuple):
-    """What a decision is about: a field of `Decision`, a script's "use", or a student's "paper"."""
+    """What is decided: a field of `Decision`, a submission's "use", or a student's "paper"."""
 
     student: str
-    # A part's label, or a script's number.
+    # A part's label, or a submission's number.
     item: str
     field: str
     # Of the paper that has the part.
@@ -39,7 +39,7 @@ class Edit(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """A digest of the way from the exam's folder to a script's file, and the last run to see it."""
+    """A digest of a submission's path from the exam's folder, and the last run to see it."""
 
     path: str = ""
     run: int = 0
@@ -59,11 +59,11 @@ def digest(content: bytes) -> str:
 
 @dataclass
 class Store:
-    """Scripts are numbered from 1. Nothing is ever removed, and `edits` are in the order made."""
+    """Every submission, numbered from 1, and every edit in the order made. Nothing is removed."""
 
-    scripts: dict[int, Script] = field(default_factory=dict)
+    submissions: dict[int, Submission] = field(default_factory=dict)
     origins: dict[int, Origin] = field(default_factory=dict)
-    # The scripts whose file has since been read again, and said something else.
+    # The submissions whose file has since been read again, and said something else.
     outdated: set[int] = field(default_factory=set)
     edits: list[Edit] = field(default_factory=list)
     # Digests of the gradebooks that hold nothing new.
@@ -77,8 +77,10 @@ class Store:
         """The last word on each key."""
         return {edit.key: edit for edit in self.edits}
 
-    def current(self) -> dict[int, Script]:
-        return {n: script for n, script in self.scripts.items() if n not in self.outdated}
+    def current(self) -> dict[int, Submission]:
+        return {
+            n: submission for n, submission in self.submissions.items() if n not in self.outdated
+        }
 
     def uses(self) -> dict[int, str]:
         return {int(e.key.item): e.value for e in self.edits if e.key.field == "use"}
@@ -91,32 +93,34 @@ class Store:
 
     def paper_with(self, student: str, label: str, reply: str) -> str:
         """Find the code of a student's paper from one of its replies, where none was noted."""
-        own = {n: s for n, s in self.scripts.items() if s.student == student and s.code}
+        own = {n: s for n, s in self.submissions.items() if s.student == student and s.code}
         uses = self.uses() if len(own) > 1 else {}
 
         def fit(number: int) -> tuple[bool, bool]:
             given = own[number].replies.get(label)
             in_use = number not in self.outdated and uses.get(number) != NO
-            return given is not None and gist(Cell(given.text)) == gist(Cell(reply)), in_use
+            return given is not None and normalised(Cell(given.text)) == normalised(
+                Cell(reply)
+            ), in_use
 
         return own[max(own, key=fit)].code if own else ""
 
 
-def gist(reply: Cell | None) -> object:
+def normalised(reply: Cell | None) -> object:
     """What is left of a reply however it was typed or saved."""
     if reply is None or is_blank(reply.text):
         return None if reply is None else ""
-    if reply.kind is Kind.UNSTORED:
+    if reply.kind is CellKind.UNSTORED:
         return reply
     return next(iter(readings(reply.text)), reply.text.casefold())
 
 
 def write_store(store: Store, path: Path) -> None:
-    """JSON with one script or edit on each line."""
+    """JSON with one submission or edit on each line."""
 
-    def script(number: int, each: Script) -> dict[str, Any]:
+    def submission(number: int, each: Submission) -> dict[str, Any]:
         replies = {
-            label: reply.text if reply.kind is Kind.TEXT else [reply.text, reply.kind.name]
+            label: reply.text if reply.kind is CellKind.TEXT else [reply.text, reply.kind.name]
             for label, reply in each.replies.items()
         }
         state = {"outdated": number in store.outdated, "origin": store.origins[number]}
@@ -138,7 +142,9 @@ def write_store(store: Store, path: Path) -> None:
             for e in store.edits
         )
         file.writelines(listed("decisions", edits))
-        file.writelines(listed("scripts", (script(*each) for each in store.scripts.items())))
+        file.writelines(
+            listed("scripts", (submission(*each) for each in store.submissions.items()))
+        )
         file.write("\n}\n")
 
 
@@ -159,10 +165,10 @@ def read_store(path: Path) -> Store:
             store.outdated |= {number} if each.pop("outdated") else set()
             store.origins[number] = Origin(*each.pop("origin", ()))
             replies = {
-                label: Cell(reply) if isinstance(reply, str) else Cell(reply[0], Kind[reply[1]])
+                label: Cell(reply) if isinstance(reply, str) else Cell(reply[0], CellKind[reply[1]])
                 for label, reply in each["replies"].items()
             }
-            store.scripts[number] = Script(**each | {"replies": replies})
+            store.submissions[number] = Submission(**each | {"replies": replies})
         # Format 1 did not say which paper a decision was made on.
         for at, edit in enumerate(store.edits if stored["format"] == 1 else ()):
             code = store.paper_with(edit.key.student, edit.key.item, edit.reply)

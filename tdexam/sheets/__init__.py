@@ -1,6 +1,6 @@
 """Any spreadsheet as located rows: banks, rosters, plans, reply sheets and returned papers."""
 
-from tdexam.sheets.cells import BLANK, Cell, Grid, Kind, column_letters
+from tdexam.sheets.cells import BLANK, Cell, CellKind, Grid, column_letters
 from tdexam.sheets.files import is_clutter, read_bytes, read_sheets
 from tdexam.sheets.rows import Row, read_rows
 from tdexam.sheets.sheet import DECOY_ROW, Header, Sheet, header_key
@@ -10,9 +10,9 @@ __all__ = [
     "BLANK",
     "DECOY_ROW",
     "Cell",
+    "CellKind",
     "Grid",
     "Header",
-    "Kind",
     "Row",
     "Sheet",
     "as_typed",

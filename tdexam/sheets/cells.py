@@ -15,7 +15,7 @@ from tdexam.sheets.number_formats import shown
 from tdexam.sheets.typed import tidy
 
 
-class Kind(Enum):
+class CellKind(Enum):
     """Everything in a CSV file is text, and so is a blank. A formula counts as its result."""
 
     TEXT = "text"
@@ -35,7 +35,7 @@ class Cell(NamedTuple):
     """
 
     text: str
-    kind: Kind = Kind.TEXT
+    kind: CellKind = CellKind.TEXT
     shown: str = ""
 
 
@@ -64,16 +64,16 @@ def text_cell(text: str) -> Cell:
 def number_cell(value: float, number_format: str = "", from_1904: bool = False) -> Cell:
     """A stored number, which its format may make a date or pad with zeros."""
     if not math.isfinite(value):
-        return Cell("#NUM!", Kind.ERROR)
+        return Cell("#NUM!", CellKind.ERROR)
     if _is_date(number_format):
-        return Cell(_date(value, from_1904), Kind.DATE)
+        return Cell(_date(value, from_1904), CellKind.DATE)
     if value.is_integer() and abs(value) < 2**53:
         padded = _PADDED.fullmatch(number_format)
         text = str(int(value)).zfill(len(padded[1]) if padded else 0)
     else:
         # Spreadsheets work to 15 digits; any more are the residue of binary arithmetic.
         text = format(Decimal(f"{value:.15g}"), "f")
-    return showing(Cell(text, Kind.NUMBER), shown(text, number_format))
+    return showing(Cell(text, CellKind.NUMBER), shown(text, number_format))
 
 
 def showing(cell: Cell, text: str) -> Cell:

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from tdexam import limits
 from tdexam.sheets.archive import elements
-from tdexam.sheets.cells import Cell, Kind, Located, number_cell, showing, text_cell
+from tdexam.sheets.cells import Cell, CellKind, Located, number_cell, showing, text_cell
 
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -54,18 +54,18 @@ def _cell(element: Element) -> Cell:
     shown = text_cell("\n".join(map(_text, lines)))
     kind = element.get(_OFFICE + "value-type")
     if element.get(_CALC + "value-type") == "error":
-        return Cell(shown.text or "#N/A", Kind.ERROR)
+        return Cell(shown.text or "#N/A", CellKind.ERROR)
     if kind in ("float", "percentage", "currency"):
         value = float(element.attrib[_OFFICE + "value"])
         padded = shown.text.startswith("0") and shown.text.isdecimal() and int(shown.text) == value
         return showing(number_cell(value, "0" * len(shown.text) if padded else ""), shown.text)
     if kind in ("date", "time"):
         date = element.get(_OFFICE + "date-value") or shown.text or "00:00:00"
-        return Cell(date.replace("T", " ").removesuffix(" 00:00:00"), Kind.DATE)
+        return Cell(date.replace("T", " ").removesuffix(" 00:00:00"), CellKind.DATE)
     if kind == "boolean":
         return Cell(element.get(_OFFICE + "boolean-value", "").upper())
     if (formula := element.get(_TABLE + "formula")) and not kind and not lines:
-        return Cell(formula.removeprefix("of:"), Kind.UNSTORED)
+        return Cell(formula.removeprefix("of:"), CellKind.UNSTORED)
     return shown if lines else text_cell(element.get(_OFFICE + "string-value", ""))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tdexam.errors import Faults, Place, near_miss
-from tdexam.sheets.cells import BLANK, Grid, Kind, column_letters
+from tdexam.sheets.cells import BLANK, CellKind, Grid, column_letters
 from tdexam.sheets.sheet import Header, Sheet, header_key, place_in
 from tdexam.sheets.typed import tidy
 
@@ -15,11 +15,11 @@ _ORDINARY |= {"task", "tags", "topic", "date", "status", "verified", "expert", "
 _PRINTED = {"title", "story", "options", "front", "back", "right", "wrong", "feedback", "why"}
 
 _UNREADABLE = {
-    Kind.DATE: "the spreadsheet has made this cell a date or time ({}). "
+    CellKind.DATE: "the spreadsheet has made this cell a date or time ({}). "
     "Format the cell as Text and type it again.",
-    Kind.ERROR: "the cell shows the error {}. Mend its formula, or put ' before text that "
+    CellKind.ERROR: "the cell shows the error {}. Mend its formula, or put ' before text that "
     "starts with =, + or -.",
-    Kind.UNSTORED: "the formula {} has no stored result. "
+    CellKind.UNSTORED: "the formula {} has no stored result. "
     "Open the file in Excel or LibreOffice and save it.",
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import xlrd  # type: ignore[import-untyped]
 
-from tdexam.sheets.cells import Cell, Kind, Located, number_cell, text_cell
+from tdexam.sheets.cells import Cell, CellKind, Located, number_cell, text_cell
 
 
 def xls_sheets(data: bytes) -> Iterator[tuple[str, Iterator[Located]]]:
@@ -37,7 +37,7 @@ def _cell(book: Any, cell: Any) -> Cell:
         case xlrd.XL_CELL_BOOLEAN:
             return Cell("TRUE" if cell.value else "FALSE")
         case xlrd.XL_CELL_ERROR:
-            return Cell(xlrd.error_text_from_code.get(cell.value, "#N/A"), Kind.ERROR)
+            return Cell(xlrd.error_text_from_code.get(cell.value, "#N/A"), CellKind.ERROR)
         case xlrd.XL_CELL_DATE:
             return number_cell(cell.value, "yyyy-mm-dd", bool(book.datemode))
     number_format = book.format_map[book.xf_list[cell.xf_index].format_key].format_str

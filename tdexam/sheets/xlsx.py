@@ -13,7 +13,7 @@ from openpyxl import load_workbook
 
 from tdexam import limits
 from tdexam.errors import TdexamError
-from tdexam.sheets.cells import BLANK, Cell, Kind, Located, number_cell, text_cell
+from tdexam.sheets.cells import BLANK, Cell, CellKind, Located, number_cell, text_cell
 
 # openpyxl leaves the escapes of control characters, and in places that of `_`, as they are.
 _ESCAPE = re.compile("_x(00[01][0-9A-Fa-f]|005F)_")
@@ -78,7 +78,7 @@ def _cells(sheet: Any, with_results: Callable[[], Any]) -> Iterator[Located]:
             elif (row, column) in results():
                 read = _cell(results()[row, column])
             else:
-                read = Cell(getattr(cell.value, "text", None) or str(cell.value), Kind.UNSTORED)
+                read = Cell(getattr(cell.value, "text", None) or str(cell.value), CellKind.UNSTORED)
             if read.text:
                 yield row, column, read
 
@@ -88,11 +88,11 @@ def _cell(cell: Any) -> Cell:
     if value is None:
         return BLANK
     if cell.data_type == "e":
-        return Cell(str(value), Kind.ERROR)
+        return Cell(str(value), CellKind.ERROR)
     if isinstance(value, bool):
         return Cell(str(value).upper())
     if isinstance(value, date | time | timedelta):
-        return Cell(str(value).removesuffix(" 00:00:00"), Kind.DATE)
+        return Cell(str(value).removesuffix(" 00:00:00"), CellKind.DATE)
     if isinstance(value, int | float):
         return number_cell(float(value), cell.number_format)
     return text_cell(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), value))

@@ -90,7 +90,7 @@ class Deck:
         return variant
 
     def fair(self, drawn: Variant | Rejection, pick: Pick) -> Variant | None:
-        """The draw, if it is fair; otherwise its objection is counted."""
+        """The draw, if it is fair; otherwise its rejection is counted."""
         found = drawn if isinstance(drawn, Rejection) else self._taken(drawn) or rejection(drawn)
         if found is None and isinstance(drawn, Variant):
             self._check_size(drawn)

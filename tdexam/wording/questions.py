@@ -12,7 +12,7 @@ from tdexam.notation.expressions import Const, Ref, as_text
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
-from tdexam.paper import LETTERS, Answer, Check, Part, Question, Slip, Solution
+from tdexam.paper import LETTERS, Answer, Check, Part, Question, Solution, WrongAnswer
 from tdexam.variants.fairness import traps_of
 from tdexam.variants.variant import Variant, as_written, is_right
 from tdexam.wording import faulty, inverse, prompts
@@ -20,11 +20,13 @@ from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import Symbols
 from tdexam.wording.working import Working
 
-Slips = Literal["none", "traps", "every"]
+WrongAnswers = Literal["none", "traps", "every"]
 _MISTAKEN_STEPS = 15_000
 
 
-def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "traps") -> Question:
+def question(
+    variant: Variant, number: int, symbols: Symbols, wrong_answers: WrongAnswers = "traps"
+) -> Question:
     """A problem with no traps lists the wrong answers of every known mistake in their place."""
     problem, story = variant.problem, Story(variant, symbols)
     try:
@@ -34,8 +36,8 @@ def question(variant: Variant, number: int, symbols: Symbols, slips: Slips = "tr
             *faulty.faulty_working(story),
             *prompts.fill_tables(story, number),
         )
-        mistakes = (slips == "traps" and traps_of(problem)) or _affordable(variant)
-        solution = _solution(story, parts, () if slips == "none" else mistakes)
+        mistakes = (wrong_answers == "traps" and traps_of(problem)) or _affordable(variant)
+        solution = _solution(story, parts, () if wrong_answers == "none" else mistakes)
     except TdexamError as error:
         raise error.at(problem.row.place()) from None
     title = "" if problem.title == problem.id else problem.title
@@ -83,10 +85,18 @@ def _solution(story: Story, parts: Sequence[Part], mistakes: Sequence[Mistake]) 
         story.fill(problem.forecast[1]),
     )
     answers = tuple(_live_answer(story, working, index, part) for index, part in enumerate(parts))
-    slips = _slips(story, mistakes)
+    wrong_answers = _wrong_answers(story, mistakes)
     notes = (*faulty.notes(story), *inverse.notes(story))
     return Solution(
-        forecast, cells, working.inputs, steps, answers, checks, slips, working.places, notes
+        forecast,
+        cells,
+        working.inputs,
+        steps,
+        answers,
+        checks,
+        wrong_answers,
+        working.places,
+        notes,
     )
 
 
@@ -132,19 +142,19 @@ def _stage_name(story: Story, stage: Stage) -> Text:
     return story.words.text(phrase, number=stage.number, route=route)
 
 
-def _slips(story: Story, mistakes: Sequence[Mistake]) -> tuple[Slip, ...]:
+def _wrong_answers(story: Story, mistakes: Sequence[Mistake]) -> tuple[WrongAnswer, ...]:
     """Mistakes that give the same replies are listed together."""
     variant = story.variant
     found = variant.mistaken_results(mistakes)
     if variant.planted:
         found = iter([(variant.planted.mistake, variant.rework(variant.planted.change))])
-    alike: dict[tuple[Answer | None, ...], Slip] = {}
+    alike: dict[tuple[Answer | None, ...], WrongAnswer] = {}
     for mistake, results in found:
         pairs = [_wrong_reply(story, index, result) for index, result in enumerate(results)]
         replies, written = zip(*pairs, strict=True)
         if written.count(None) < len(written):
             ids, feedback, replies = alike.get(written, ((), (), replies))
-            alike[written] = Slip((*ids, mistake.id), (*feedback, mistake.feedback), replies)
+            alike[written] = WrongAnswer((*ids, mistake.id), (*feedback, mistake.feedback), replies)
     return tuple(alike.values())
 
 

@@ -287,7 +287,7 @@ class Working:
 
     def fill(
         self, values: dict[Any, Any], heading: Callable[[Stage, Stage], Text]
-    ) -> tuple[tuple[paper.Cell, ...], tuple[paper.Step, ...]]:
+    ) -> tuple[tuple[paper.LiveCell, ...], tuple[paper.WorkedStep, ...]]:
         """The cells and the steps, for one variant's values. `heading` words a stage."""
         work_out(self._needed, values)
         said, places = self._symbols.said, self.places
@@ -296,7 +296,7 @@ class Working:
         texts = [form for each in shown for form in each[:2]]
         texs = [form for each in shown for form in each[2:4]]
         has_tex = None not in texs
-        cells = list(map(paper.Cell, results, self._formulas))
+        cells = list(map(paper.LiveCell, results, self._formulas))
         steps, stage, told = [], Stage(), set()
         for row in self._rows:
             filled: Text = ()
@@ -311,7 +311,9 @@ class Working:
             if row.stage != stage and (row.stage.kind or row.stage.run != stage.run):
                 title, stage = heading(row.stage, stage), row.stage
             steps.append(
-                paper.Step(title, row.symbols, filled, shown[row.cell][4], why, row.cell, row.live)
+                paper.WorkedStep(
+                    title, row.symbols, filled, shown[row.cell][4], why, row.cell, row.live
+                )
             )
         return tuple(cells), tuple(steps)
 

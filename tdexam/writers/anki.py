@@ -97,7 +97,7 @@ def _guid(kind: str, identity: str) -> str:
 
 
 def _problem(question: Question, templates: Templates) -> _Note:
-    fields = [html.Field(part.hint, html.lettered_options(part)) for part in question.parts]
+    fields = [html.ReplyBox(part.hint, html.lettered_options(part)) for part in question.parts]
     front = html.asked(question, fields, templates, "")
     front += html.forecast(question, templates, slice(0, 1))
     back = html.answers(question, templates, lettered=True)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from tdexam.writers.markdown import escaped
 
 
-class Entry(NamedTuple):
+class IndexRow(NamedTuple):
     name: str
     kind: str
     title: str
@@ -16,7 +16,7 @@ class Entry(NamedTuple):
     formats: Sequence[str]
 
 
-def index_page(entries: Sequence[Entry]) -> str:
+def index_page(entries: Sequence[IndexRow]) -> str:
     lines = [
         "# Problem sets",
         "",

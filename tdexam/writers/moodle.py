@@ -86,11 +86,11 @@ def _html(element: str, page: str, figures: Iterable[Figure]) -> str:
     return f'<{element} format="html"><text><![CDATA[{page}]]></text>{files}</{element}>'
 
 
-def _field(question: Question, index: int, scale: int, templates: Templates) -> html.Field:
+def _field(question: Question, index: int, scale: int, templates: Templates) -> html.ReplyBox:
     part = question.parts[index]
     wrong = {
         answer: "#" + _in_gap(html.feedback(causes, templates))
-        for answer, causes in question.wrong_answers(index)
+        for answer, causes in question.wrong_answers_to(index)
     }
     hint = ""
     if part.kind == "number":
@@ -101,7 +101,7 @@ def _field(question: Question, index: int, scale: int, templates: Templates) -> 
     else:
         kind, hint, replies = "SHORTANSWER", pools.typed_hint(part, templates), _words(part, wrong)
     gap = f"{{{part.marks * scale}:{kind}:{'~'.join(replies)}}}"
-    return html.Field(html.about(templates, hint, part.marks), gap)
+    return html.ReplyBox(html.about(templates, hint, part.marks), gap)
 
 
 @lru_cache(maxsize=4096)

@@ -53,8 +53,8 @@ def solution_lines(question: Question, words: Words) -> Iterator[str]:
         f"{words('answers')}: " + "; ".join(f"{p.label} = {p.show()}" for p in question.parts)
     )
     yield from (_wrapped(f"{words('verify')}: {plain(check.text)} ✓") for check in solution.checks)
-    if solution.slips:
+    if solution.wrong_answers:
         yield from ("", f"{words('wrong_answers')}:")
-    for slip in solution.slips:
-        feedback = f" {words('or')} ".join(map(plain, slip.feedback))
-        yield _wrapped(f"{question.wrong_replies(slip)}: {feedback}", 2)
+    for wrong in solution.wrong_answers:
+        feedback = f" {words('or')} ".join(map(plain, wrong.feedback))
+        yield _wrapped(f"{question.wrong_replies(wrong)}: {feedback}", 2)

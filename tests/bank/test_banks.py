@@ -71,7 +71,10 @@ def test_a_bank_adds_to_and_replaces_the_bundled_sheets(tmp_path):
         solution = paper.questions[0].solution
         assert plain(solution.steps[0].numbers)[0] in "45"
         assert plain(solution.steps[0].why) == "Parce que."
-        assert [plain(slip.feedback[0]) for slip in solution.slips] == ["Deux fois.", "Sans alpha."]
+        assert [plain(wrong.feedback[0]) for wrong in solution.wrong_answers] == [
+            "Deux fois.",
+            "Sans alpha.",
+        ]
 
 
 def test_an_unknown_bank_names_the_bundled_ones():

@@ -3,7 +3,7 @@
 from random import Random
 
 from tdexam.figures.bars import Return, return_bars
-from tdexam.figures.chain import Route, Row, chain, episodes
+from tdexam.figures.chain import Route, ValueRow, chain, episodes
 from tdexam.figures.diagram import Edge, state_diagram
 from tdexam.figures.grid import Board, Square, Stride, Value, grid
 from tdexam.figures.lettering import Lettering
@@ -68,7 +68,9 @@ def a_number_line(dice):
 def a_chain(dice):
     steps = dice.count(1, 3, 5)
     rows = [
-        Row(prose(title), dice.values(steps + 1), frozenset(dice.sample(range(steps), changed)))
+        ValueRow(
+            prose(title), dice.values(steps + 1), frozenset(dice.sample(range(steps), changed))
+        )
         for title, changed in (("before", 0), ("after", dice.randint(0, steps)))
     ]
     return chain(dice.route(steps), rows, LETTERING)

@@ -44,7 +44,7 @@ def test_follow_through_earns_them_under_a_hundredth_of_the_marks(bank):
     dealt = Dealt(problems=[each.id for each in tdexam.list_problems(bank=bank)], students=4)
     random, earned, total = Random(bank), Counter(), 0
     for issued in dealt.papers:
-        (paper,) = Printer(dealt.record).papers(issued, [Needs(slips="none")]).values()
+        (paper,) = Printer(dealt.record).papers(issued, [Needs(wrong_answers="none")]).values()
         total += paper.marks
         scripts = {}
         for question in paper.questions:

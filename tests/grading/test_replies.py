@@ -8,12 +8,12 @@ from tdexam.grading.replies import Unreadable, is_blank, read_choice, read_numbe
 from tdexam.notation import numbers
 from tdexam.notation.text import prose
 from tdexam.paper import Part
-from tdexam.sheets import Cell, Kind
+from tdexam.sheets import Cell, CellKind
 
 WORDS = {word: word for word in ("up", "down", "Q-learning", "Expected SARSA", "TD(lambda)")}
 
 
-def number(text, key="7", kind=Kind.TEXT):
+def number(text, key="7", kind=CellKind.TEXT):
     return read_number(Cell(text, kind), numbers.Fraction(key))
 
 

@@ -9,9 +9,9 @@ import xlsxwriter
 
 from tdexam import limits
 from tdexam.errors import TdexamError
-from tdexam.sheets import BLANK, Cell, Kind, read_bytes, read_rows, read_sheets
+from tdexam.sheets import BLANK, Cell, CellKind, read_bytes, read_rows, read_sheets
 
-TEXT, NUMBER, DATE = Kind.TEXT, Kind.NUMBER, Kind.DATE
+TEXT, NUMBER, DATE = CellKind.TEXT, CellKind.NUMBER, CellKind.DATE
 
 # What is stored, its number format, and what must be read.
 STORED = [
@@ -95,7 +95,11 @@ def check_every_kind(data):
     assert (first.file, first.name, second.name) == ("any name.pdf", "First", "Second")
     assert [cell._replace(shown="") for (cell,) in first.grid()] == [cell for *_, cell in STORED]
     assert second.grid()[:3] == [[], [], [BLANK, Cell("V(A)"), *[Cell("7", NUMBER)] * 3]]
-    assert second.grid()[3][:3] == [Cell("#DIV/0!", Kind.ERROR), Cell("0.25", NUMBER), Cell("ab")]
+    assert second.grid()[3][:3] == [
+        Cell("#DIV/0!", CellKind.ERROR),
+        Cell("0.25", NUMBER),
+        Cell("ab"),
+    ]
 
 
 @pytest.mark.parametrize("options", [{}, {"date_1904": True}, {"constant_memory": True}])
@@ -136,7 +140,7 @@ def test_unreadable_cells_are_faults_only_in_known_columns():
         book.active.append(["p", given, datetime.date(2020, 5, 6)])
     book.save(data)
     [sheet] = read_bytes("bank.xlsx", data.getvalue())
-    assert sheet.grid()[4][1] == Cell("=1+1", Kind.UNSTORED)
+    assert sheet.grid()[4][1] == Cell("=1+1", CellKind.UNSTORED)
     assert read_rows(sheet, ["id"])[0].extra == {"given": "ok", "written": "2020-05-06"}
     with pytest.raises(TdexamError) as raised:
         read_rows(sheet, ["id", "given"])

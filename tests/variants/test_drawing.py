@@ -154,8 +154,8 @@ def test_a_planted_error_is_on_the_line_that_the_key_names():
         KIND["find-error"] | {"traps": "no-discount\nno-baseline\nno-alpha"}, students=12
     ):
         (question,) = paper.questions
-        (slip,) = question.solution.slips
-        line = {"no-discount": 1, "no-baseline": 2, "no-alpha": 3}[slip.mistakes[0]]
+        (wrong,) = question.solution.wrong_answers
+        line = {"no-discount": 1, "no-baseline": 2, "no-alpha": 3}[wrong.mistakes[0]]
         assert question.parts[0].answer == line
 
 

@@ -146,7 +146,9 @@ def test_coinciding_wrong_answers_are_listed_once():
     (paper,) = papers(ONE_STEP | {"given": given, "ask": "final(A)", "decimals": "2"})
     question = paper.questions[0]
     alike = [
-        s.mistakes for s in question.solution.slips if question.wrong_replies(s) == "1a = 1.30"
+        s.mistakes
+        for s in question.solution.wrong_answers
+        if question.wrong_replies(s) == "1a = 1.30"
     ]
     assert alike == [("no-discount", "no-baseline")]
 

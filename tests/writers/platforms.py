@@ -59,7 +59,7 @@ def fixed_row(*answers, decimals=2):
 @cache
 def sample_papers(bank):
     """Two papers of every problem in a bundled bank, or of every kind of question."""
-    needs = Needs(figures=2, slips="every")
+    needs = Needs(figures=2, wrong_answers="every")
     if bank == "kinds":
         return papers(*KINDS, TIE, FREE_WORD, needs=needs, students=2)
     if bank == "choices":
@@ -93,8 +93,8 @@ def typed(part, answer):
 
 def scripts(question):
     """The key and then each mistake, as the replies and whether each is right."""
-    slips = [slip.replies for slip in question.solution.slips]
-    for replies in [[None] * len(question.parts), *slips]:
+    wrong_answers = [wrong.replies for wrong in question.solution.wrong_answers]
+    for replies in [[None] * len(question.parts), *wrong_answers]:
         pairs = zip(question.parts, replies, strict=True)
         texts = [typed(part, part.answer if reply is None else reply) for part, reply in pairs]
         yield texts, [reply is None for reply in replies]

@@ -124,8 +124,8 @@ def test_a_lone_choice_has_feedback_on_its_wrong_options(tmp_path):
     row = ONE_STEP | {"ask": "final(A); choice"}
     question, item = papers(row)[0].questions[0], only(tmp_path, row)
     assert item.kind == "multiple_choice_question"
-    assert question.wrong_answers(0)
-    for wrong, (cause, *_) in question.wrong_answers(0):
+    assert question.wrong_answers_to(0)
+    for wrong, (cause, *_) in question.wrong_answers_to(0):
         ident = item.chosen(typed(question.parts[0], wrong))
         assert not re.search("wrong|correct|solution|general|all", ident)
         assert cause[0].text in Page(item.comments[f"{ident}_fb"]).text

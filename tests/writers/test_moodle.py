@@ -55,7 +55,7 @@ def test_each_known_wrong_answer_carries_its_feedback(tmp_path):
     kinds = set()
     for question, cloze in paired(tmp_path, "kinds"):
         for index, (part, gap) in enumerate(zip(question.parts, cloze.gaps, strict=True)):
-            for wrong, causes in question.wrong_answers(index):
+            for wrong, causes in question.wrong_answers_to(index):
                 said = Page(gap.match(typed(part, wrong)).feedback).text
                 assert all(s.text in said for text in causes for s in text if s.tex is None)
                 kinds.add(part.kind)

@@ -114,7 +114,9 @@ def test_a_papers_bytes_do_not_depend_on_its_answers(output):
         question._replace(
             title="Other",
             parts=tuple(part._replace(answer=Fraction(7)) for part in question.parts),
-            solution=question.solution._replace(slips=(), checks=(), figures=(), forecast=None),
+            solution=question.solution._replace(
+                wrong_answers=(), checks=(), figures=(), forecast=None
+            ),
         )
         for question in paper.questions
     ]

@@ -14,7 +14,7 @@ from tdexam.writers import Output, workbooks
 from tests.banks import KINDS, ONE_STEP, every_kind, papers
 from tests.office import Office
 
-NEEDS = Needs(figures=2, slips="every")
+NEEDS = Needs(figures=2, wrong_answers="every")
 RIGHT, WRONG, UNREADABLE, SILENT = "✓", "✗", "T", ""
 
 
@@ -86,7 +86,7 @@ def test_replies_are_marked_alike_in_any_locale(tmp_path, office, german):
     cases = [(part, reply, sign) for part, sign, replies in REPLIES for reply in replies]
     (paper,) = papers(ONE_STEP)
     (question,) = paper.questions
-    solution = question.solution._replace(answers=("0",) * len(cases), slips=())
+    solution = question.solution._replace(answers=("0",) * len(cases), wrong_answers=())
     question = question._replace(parts=tuple(part for part, _, _ in cases), solution=solution)
     path = write(tmp_path, paper._replace(questions=(question,)))
     comments, score = typed_in(office, path, [reply for _, reply, _ in cases])
@@ -110,11 +110,13 @@ def test_a_mistake_is_named_and_the_forecast_waits_for_every_part(tmp_path, offi
     given = "alpha = 0.1\ngamma = 0.9\nR = 2\nV(A) = 0.5\nV(B) = 3"
     row = ONE_STEP | {"given": given, "forecast": "Which way? ::: Up, to 0.92."}
     (paper,) = papers(row, needs=NEEDS)
-    slip = next(s for s in paper.questions[0].solution.slips if "no-discount" in s.mistakes)
+    wrong = next(
+        s for s in paper.questions[0].solution.wrong_answers if "no-discount" in s.mistakes
+    )
     # Without the discount the target is 2 + 3.
     comments, score = typed_in(office, write(tmp_path, paper), ["Up", "5", "4.2", None])
     assert "0.92" not in comments[0]
-    assert plain(slip.feedback[0]) in comments[1]
+    assert plain(wrong.feedback[0]) in comments[1]
     assert (comments[2:], score) == (["✓ Correct.", ""], "Score: 1 of 3")
 
 

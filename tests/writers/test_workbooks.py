@@ -99,7 +99,7 @@ def test_a_handout_is_the_same_bytes_whatever_the_answers_and_titles(tmp_path, k
 
     def changed(question):
         parts = tuple(part._replace(answer=Exact(7)) for part in question.parts)
-        solution = other._replace(answers=("7",) * len(parts), slips=())
+        solution = other._replace(answers=("7",) * len(parts), wrong_answers=())
         secrets = dict.fromkeys(["problem", "title", "cell", "topic"], "other")
         return question._replace(parts=parts, solution=solution, **secrets)
 
@@ -272,10 +272,10 @@ def test_a_solution_has_its_forecast_reasons_and_wrong_answers(kinds):
     text = "\n".join(str(cell.value) for cell in filled(sheet_of(solved, data_only=True)))
     question = next(each for each in paper.questions if each.problem == "order")
     solution = question.solution
-    wanted = [*solution.forecast, solution.checks[0].text, solution.slips[0].feedback[0]]
+    wanted = [*solution.forecast, solution.checks[0].text, solution.wrong_answers[0].feedback[0]]
     wanted += [piece for step in solution.steps for piece in (step.symbols, step.numbers, step.why)]
     assert [plain(each) for each in wanted if plain(each) not in text] == []
-    assert question.wrong_replies(solution.slips[0]) in text
+    assert question.wrong_replies(solution.wrong_answers[0]) in text
     assert text.count("as issued") == 1
 
 

@@ -6,7 +6,7 @@ from tdexam.core.scenario import Change, Given
 from tdexam.core.steps import Step
 from tdexam.core.trace import Trace, solve
 from tdexam.core.work import Entry, Episode, Line, Work
-from tdexam.figures.chain import Route, Row, chain
+from tdexam.figures.chain import Route, ValueRow, chain
 from tdexam.figures.number_line import Update, number_line
 from tdexam.figures.plots import Track, step_sizes
 from tdexam.figures.traces import Eligibility, traces
@@ -73,7 +73,7 @@ def flowing_back(scene: Scene) -> Figure | None:
     ahead = None if work.by_action and not last.ends else scene[work.quantities["next", last.k]]
     unmoved = None if names[-1] in names[:-1] else ahead
     rows = [
-        Row(scene.words.text("chain.before", table=table), [*before, ahead]),
+        ValueRow(scene.words.text("chain.before", table=table), [*before, ahead]),
         _after(scene, scene.words.text("chain.after", table=table), work, episode, before, unmoved),
     ]
     captions = []
@@ -101,26 +101,26 @@ def _after(
     episode: Episode,
     before: list[Fraction],
     last: Fraction | None,
-) -> Row:
+) -> ValueRow:
     after = [scene[work.quantities["new", line.k]] for line in episode]
-    return Row(title, [*after, last], _differing(before, after))
+    return ValueRow(title, [*after, last], _differing(before, after))
 
 
 def _differing(before: list[Fraction], after: list[Fraction]) -> frozenset[int]:
     return frozenset(i for i, old in enumerate(before) if old != after[i])
 
 
-def _episode_by_episode(scene: Scene) -> list[Row]:
+def _episode_by_episode(scene: Scene) -> list[ValueRow]:
     work = scene.work
     entries = [work.entry(line) for line in work.episodes[0]]
     start, *later = (
         [scene[work.read(entry, table)] for entry in entries] for table in ({}, *work.after_episode)
     )
     title = scene.words.text("chain.before", table=scene.named(entries[0][:1]))
-    rows = [Row(title, [*start, None])]
+    rows = [ValueRow(title, [*start, None])]
     for number, (before, after) in enumerate(zip([start, *later], later, strict=False), 1):
         title = scene.words.text("chain.after_episode", number=number)
-        rows.append(Row(title, [*after, None], _differing(before, after)))
+        rows.append(ValueRow(title, [*after, None], _differing(before, after)))
     return rows
 
 

@@ -45,8 +45,8 @@ def item(question: Question, templates: Templates) -> pools.Item:
     solution = next(t for t in _solutions(question, templates, lettered) if _fits(t))
     comments = _comment("general_fb", solution) + form.comments
     conditions = _condition("<other/>", _shows("general_fb"), go_on=True) + form.conditions
-    if not form.comments and (slips := _slips(question, templates, lettered)):
-        comments += _comment("general_incorrect_fb", slips)
+    if not form.comments and (wrong_answers := _wrong_answers(question, templates, lettered)):
+        comments += _comment("general_incorrect_fb", wrong_answers)
         # Blanks add up their score and go on, so this would hold for right replies too.
         conditions += "" if lettered else _condition("<other/>", _shows("general_incorrect_fb"))
     fields = {"question_type": form.kind, "points_possible": exact(question.marks)}
@@ -93,7 +93,7 @@ def _number(question: Question, part: Part, answer: Fraction, templates: Templat
     )
     return _Form(
         "numerical_question",
-        html.asked(question, [html.Field(part.hint)], templates, FOLDER),
+        html.asked(question, [html.ReplyBox(part.hint)], templates, FOLDER),
         '<response_str ident="response1" rcardinality="Single"><render_fib fibtype="Decimal">'
         '<response_label ident="answer1"/></render_fib></response_str>',
         _condition(test, _FULL_MARKS),
@@ -101,7 +101,7 @@ def _number(question: Question, part: Part, answer: Fraction, templates: Templat
 
 
 def _choice(question: Question, part: Part, templates: Templates) -> _Form:
-    wrong = dict(question.wrong_answers(0))
+    wrong = dict(question.wrong_answers_to(0))
     labels = conditions = comments = score = ""
     for at, option in enumerate(part.options):
         ident = at + 1
@@ -117,7 +117,7 @@ def _choice(question: Question, part: Part, templates: Templates) -> _Form:
             comments += _comment(f"{ident}_fb", f"<p>{html.feedback(wrong[reply], templates)}</p>")
     return _Form(
         "multiple_choice_question",
-        html.asked(question, [html.Field("")], templates, FOLDER),
+        html.asked(question, [html.ReplyBox("")], templates, FOLDER),
         '<response_lid ident="response1" rcardinality="Single">'
         f"<render_choice>{labels}</render_choice></response_lid>",
         conditions + score,
@@ -134,7 +134,7 @@ def _blanks(question: Question, templates: Templates) -> _Form:
     for index, part in enumerate(question.parts):
         blank, first = f"{html.letter(part)}_{tag}", 1000 * (index + 1)
         box = f"{html.lettered_options(part)}[{blank}]"
-        fields.append(html.Field(pools.typed_hint(part, templates), box))
+        fields.append(html.ReplyBox(pools.typed_hint(part, templates), box))
         responses += (
             f'<response_lid ident="response_{blank}"><material><mattext>{blank}</mattext>'
             f"</material><render_choice>{_labels(_spellings(question, part), first)}"
@@ -182,17 +182,17 @@ def _solutions(question: Question, templates: Templates, lettered: bool) -> Iter
     yield from (apology, "")
 
 
-def _slips(question: Question, templates: Templates, lettered: bool) -> str:
+def _wrong_answers(question: Question, templates: Templates, lettered: bool) -> str:
     """What each trap gives, with its feedback: as many as there is room for."""
     heading = f"<p><strong>{html.said(templates, 'labels', 'wrong_answers')}</strong></p>"
     lines = ""
-    for slip in question.solution.slips:
+    for wrong in question.solution.wrong_answers:
         replies = "; ".join(
             html.reply(question, part, reply, lettered)
-            for part, reply in zip(question.parts, slip.replies, strict=True)
+            for part, reply in zip(question.parts, wrong.replies, strict=True)
             if reply is not None
         )
-        line = f"<p>{replies}: {html.feedback(slip.feedback, templates)}</p>"
+        line = f"<p>{replies}: {html.feedback(wrong.feedback, templates)}</p>"
         lines += line * _fits(heading + lines + line)
     return lines and heading + lines
 

@@ -7,7 +7,7 @@ from functools import partial
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tdexam import limits
-from tdexam.report import Concern, Gradebook, Line
+from tdexam.report import Concern, Gradebook, MarkedReply
 from tdexam.writers.gradebook.columns import DECISIONS, IDENTITY, REVISION
 from tdexam.writers.gradebook.tables import (
     FIRST_ROW,
@@ -106,7 +106,7 @@ def file_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
     return _split("Files", _HOW_FILES, _FILES, gradebook.files, gradebook.revision, page)
 
 
-def _decided(line: Line) -> tuple[Content, ...]:
+def _decided(line: MarkedReply) -> tuple[Content, ...]:
     override, reading, comment = line.decision
     meant = float(reading) if _PLAIN_NUMBER.fullmatch(reading) else unmatched(reading)
     return line.mark.out_of, float(override) if override else None, meant, comment

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import Span, Text, both, join, prose
-from tdexam.paper import LETTERS, Answer, Figure, Part, Question, Step, Table
+from tdexam.paper import LETTERS, Answer, Figure, Part, Question, Table, WorkedStep
 from tdexam.templates import Templates
 from tdexam.writers.html import attribute, inline, with_mathjax
 
@@ -16,7 +16,7 @@ _CELL = "border:1px solid #999;padding:4px 10px;text-align:"
 _EQUALS = both("= ")
 
 
-class Field(NamedTuple):
+class ReplyBox(NamedTuple):
     """How a platform takes a part's reply. `about` is plain text, and `box` is HTML."""
 
     about: str
@@ -61,7 +61,7 @@ def lettered_options(part: Part) -> str:
     return lines and f'<div style="margin:0.3em 1.5em">{lines}</div>'
 
 
-def asked(question: Question, fields: Sequence[Field], templates: Templates, folder: str) -> str:
+def asked(question: Question, fields: Sequence[ReplyBox], templates: Templates, folder: str) -> str:
     """What a student sees. A table to fill in stands, with its wording, where its parts belong."""
     parts = list(zip(question.parts, fields, strict=True))
     boxes = {prose(part.label): (part, field) for part, field in parts if part.in_table}
@@ -92,7 +92,10 @@ def _label(question: Question, part: Part) -> str:
 
 
 def _fill_table(
-    question: Question, table: Table, boxes: Mapping[Text, tuple[Part, Field]], templates: Templates
+    question: Question,
+    table: Table,
+    boxes: Mapping[Text, tuple[Part, ReplyBox]],
+    templates: Templates,
 ) -> str:
     notes = dict.fromkeys(field.about for _, field in boxes.values() if field.about)
     cells = {cell: _label(question, part) + field.box for cell, (part, field) in boxes.items()}
@@ -153,7 +156,7 @@ def working(question: Question, templates: Templates, folder: str, why: bool = T
     )
 
 
-def _steps(steps: Iterable[Step], why: bool) -> Iterator[str]:
+def _steps(steps: Iterable[WorkedStep], why: bool) -> Iterator[str]:
     for step in steps:
         if step.heading:
             yield f"<p><strong>{printed(step.heading)}</strong></p>"

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import both
-from tdexam.paper import LETTERS, Part, Question, Step, Table
+from tdexam.paper import LETTERS, Part, Question, Table, WorkedStep
 from tdexam.templates import Templates, Words
 from tdexam.writers.markdown.printing import escaped, formula, markdown, table
 
@@ -57,7 +57,7 @@ def printed(question: Question, templates: Templates) -> PrintedQuestion:
     }
 
 
-def _stages(steps: Sequence[Step]) -> list[Stage]:
+def _stages(steps: Sequence[WorkedStep]) -> list[Stage]:
     stages: list[Stage] = []
     for step in steps:
         if step.heading or not stages:

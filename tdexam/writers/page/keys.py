@@ -26,7 +26,7 @@ def _key(question: Question, index: int, remarks: dict[Text, int]) -> dict[str, 
     part = question.parts[index]
     wrong = [
         (match, [remarks.setdefault(text, len(remarks)) for text in feedback])
-        for reply, feedback in question.wrong_answers(index)
+        for reply, feedback in question.wrong_answers_to(index)
         for match in _matches(part, reply)
     ]
     near = []

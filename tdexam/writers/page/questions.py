@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from tdexam.notation.numbers import exact
 from tdexam.notation.text import Span, both, join, plain
-from tdexam.paper import Block, Part, Question, Step, Table
+from tdexam.paper import Block, Part, Question, Table, WorkedStep
 from tdexam.templates import Words
 from tdexam.writers.page.keys import values
 from tdexam.writers.page.typesetting import block, figure, inline
@@ -15,7 +15,7 @@ from tdexam.writers.page.typesetting import block, figure, inline
 _EDGE = Span("", "{}")
 
 
-class Field(NamedTuple):
+class PagePart(NamedTuple):
     """A part as the page asks it. `control` is "number", "text", "radio" or "checkbox"."""
 
     position: int
@@ -52,7 +52,7 @@ def variant(question: Question, labels: Words) -> dict[str, Any]:
     }
 
 
-def _field(position: int, part: Part, labels: Words) -> Field:
+def _field(position: int, part: Part, labels: Words) -> PagePart:
     control = "checkbox" if part.kind == "words" else "radio"
     if not part.options or part.in_table:
         control = "number" if part.kind == "number" else "text"
@@ -61,10 +61,10 @@ def _field(position: int, part: Part, labels: Words) -> Field:
     about = " · ".join(filter(None, [hint, labels.counted("marks", exact(part.marks))]))
     options = list(zip(values(part), map(inline, part.options), strict=True))
     lettered = part.kind == "choice"
-    return Field(position, part.label, inline(part.prompt), about, control, options, lettered)
+    return PagePart(position, part.label, inline(part.prompt), about, control, options, lettered)
 
 
-def _fill(table: Table, fields: dict[str, Field]) -> tuple[Any, ...]:
+def _fill(table: Table, fields: dict[str, PagePart]) -> tuple[Any, ...]:
     """The header, each row's name and fields, and every field."""
     rows = [
         (inline(first or ()), [fields.get(plain(cell or ())) for cell in rest])
@@ -74,7 +74,7 @@ def _fill(table: Table, fields: dict[str, Field]) -> tuple[Any, ...]:
     return list(map(inline, table.header)), rows, every
 
 
-def step_line(step: Step) -> tuple[Markup, ...]:
+def step_line(step: WorkedStep) -> tuple[Markup, ...]:
     sums = (join(_EDGE, both(" = "), *step.numbers),) if step.numbers else ()
     line = (step.symbols, sums, (join(_EDGE, both(" "), *step.result),))
     return tuple(map(inline, (step.heading, *line, step.why)))

@@ -4,7 +4,7 @@ from typing import Any
 
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import both, join, stated
-from tdexam.paper import Question, Step
+from tdexam.paper import Question, WorkedStep
 from tdexam.templates import Templates
 from tdexam.writers.page.questions import step_line
 from tdexam.writers.page.typesetting import figure, inline
@@ -17,7 +17,7 @@ def walkthrough(question: Question, templates: Templates) -> dict[str, Any]:
     """The target, the error and the update are a step each; the other steps make the return."""
     solution, words = question.solution, templates.words("page")
     stage_of = dict(zip(solution.answers, _STAGES, strict=True))
-    steps: dict[str, list[Step]] = {stage: [] for stage in _STAGES}
+    steps: dict[str, list[WorkedStep]] = {stage: [] for stage in _STAGES}
     for step in solution.steps:
         steps[stage_of.get(f"{{{step.cell}}}", "return")].append(step._replace(heading=(), why=()))
     drawn = list(map(figure, solution.figures))

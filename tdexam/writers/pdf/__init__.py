@@ -49,13 +49,13 @@ def _write(path: Path, template: str, data: Data, paper: Paper, output: Output) 
 
 def _holder(text: str, data: Data, paper: Paper) -> str:
     student = data["student"] or paper.student
-    suspects = [
+    places = [
         (f"the name of student {student}", data["name"]),
         (f"the id of student {student}", student),
         ("the title", data["title"]),
         ("the templates' words", data["words"]),
     ]
     for question, shown in zip(paper.questions, data["questions"], strict=True):
-        suspects.append((f'question {question.number} (problem "{question.problem}")', shown))
-    found = (where for where, held in suspects if text in json.dumps(held, ensure_ascii=False))
+        places.append((f'question {question.number} (problem "{question.problem}")', shown))
+    found = (where for where, held in places if text in json.dumps(held, ensure_ascii=False))
     return next(found, "the templates")

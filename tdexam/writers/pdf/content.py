@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from tdexam.notation.text import Span, Text, plain, prose
-from tdexam.paper import LETTERS, Block, Paper, Part, Question, Slip, Step, Table
+from tdexam.paper import LETTERS, Block, Paper, Part, Question, Table, WorkedStep, WrongAnswer
 from tdexam.report import show_marks
 from tdexam.writers import Output
 from tdexam.writers.pdf.formulas import Node, formulas
@@ -161,7 +161,7 @@ class Content:
             "pictures": [picture(figure) for figure in solution.figures],
             "answers": [self._box(part) for part in question.parts],
             "checks": [spans(check.text) for check in solution.checks],
-            "slips": [_slip(slip, question) for slip in solution.slips],
+            "slips": [_wrong_answer(wrong, question) for wrong in solution.wrong_answers],
         }
 
     def solutions(self, paper: Paper) -> Data:
@@ -174,16 +174,16 @@ def _room(question: Question) -> int:
     return next((lines for lines in (0, 4, 8, 12, 16) if steps <= lines), 20)
 
 
-def _slip(slip: Slip, question: Question) -> Data:
-    replies = question.wrong_replies(slip)
+def _wrong_answer(wrong: WrongAnswer, question: Question) -> Data:
+    replies = question.wrong_replies(wrong)
     return {
         "replies": replies.replace(" = ", "\u00a0=\u00a0"),
-        "feedback": [spans(each) for each in slip.feedback],
-        "lines": _lines([prose(replies), *slip.feedback]),
+        "feedback": [spans(each) for each in wrong.feedback],
+        "lines": _lines([prose(replies), *wrong.feedback]),
     }
 
 
-def _step(step: Step) -> Data:
+def _step(step: WorkedStep) -> Data:
     sums = (Span("=\u00a0"), *step.numbers) if step.numbers else ()
     length = len(plain(step.symbols + step.numbers + step.result))
     return {

@@ -19,7 +19,7 @@ _COLUMNS_ON_A_SHEET = 16_000
 _NARROWEST, _WIDEST = 56, 320
 
 
-class Entry(NamedTuple):
+class KeyCell(NamedTuple):
     """A part's answer; or, in the column before a question's parts, the problem's id."""
 
     heading: str
@@ -32,15 +32,15 @@ class KeyRow(NamedTuple):
 
     who: tuple[str, str, str]
     version: bool
-    entries: dict[tuple[int, int], Entry]
+    entries: dict[tuple[int, int], KeyCell]
 
 
 def key_row(paper: Paper) -> KeyRow:
     entries = {}
     for question in paper.questions:
-        entries[question.number, 0] = Entry("", question.problem)
+        entries[question.number, 0] = KeyCell("", question.problem)
         for index, part in enumerate(question.parts, 1):
-            entries[question.number, index] = Entry(part.label, _answer(part), part.decimals)
+            entries[question.number, index] = KeyCell(part.label, _answer(part), part.decimals)
     return KeyRow((paper.student, paper.name, paper.code), paper.version, entries)
 
 
@@ -75,7 +75,7 @@ def _add_sheet(
             book.write(sheet, number, column, text, _WHO)
             texts[column].add(text)
         for column, place in enumerate(columns, len(who)):
-            _, value, decimals = row.entries.get(place) or Entry("", "")
+            _, value, decimals = row.entries.get(place) or KeyCell("", "")
             if isinstance(value, str):
                 book.write(sheet, number, column, value, _WORDS if place[1] else _PROBLEM)
                 texts[column].add(value)

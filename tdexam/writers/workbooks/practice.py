@@ -106,7 +106,7 @@ def _add_part(
         (reply.matches(part.answer), _RIGHT),
     ]
     diagnoses: list[str] = []
-    for answer, causes in question.wrong_answers(index)[:_MOST_DIAGNOSES]:
+    for answer, causes in question.wrong_answers_to(index)[:_MOST_DIAGNOSES]:
         test = reply.matches(answer)
         if len(test) + sum(len(each) for each, _ in tests) < _LONGEST_FORMULA:
             likeliest = solutions.either(causes[:_MOST_CAUSES], templates)

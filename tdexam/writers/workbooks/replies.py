@@ -24,7 +24,7 @@ _BETWEEN_WORDS = ",;/&().-–"
 _SURE_DIGITS = 14
 
 
-class Reader(NamedTuple):
+class ReplyFormulas(NamedTuple):
     """Formulas about one reply. `matches` gives the test for an answer."""
 
     blank: str
@@ -32,7 +32,7 @@ class Reader(NamedTuple):
     matches: Callable[[Answer], str]
 
 
-def reader(page: Page, cell: str, part: Part, conjunction: str) -> Reader:
+def reader(page: Page, cell: str, part: Part, conjunction: str) -> ReplyFormulas:
     """The reply is tidied in hidden cells. Words may be joined by the `conjunction`."""
     if part.kind == "number":
         return _number_reader(page, cell, part.decimals)
@@ -45,7 +45,7 @@ def _replaced(formula: str, changes: Iterable[tuple[str, str]]) -> str:
     return formula
 
 
-def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
+def _number_reader(page: Page, cell: str, decimals: int) -> ReplyFormulas:
     trimmed = f"TRIM({_replaced(f'CLEAN({cell})', _SIGNS.items())})"
     text = page.hide(Formula(f'IFERROR({_replaced(trimmed, _STRAY_SPACES.items())},"?")', ""))
     unsigned = f'MID({text},1+OR(LEFT({text},1)="-",LEFT({text},1)="+"),999)'
@@ -71,10 +71,10 @@ def _number_reader(page: Page, cell: str, decimals: int) -> Reader:
         places = max(decimals + 1, _SURE_DIGITS - len(str(int(abs(answer)))))
         return f"ROUND(ABS({number}-{literal(answer)}),{places})<={literal(tolerance(decimals))}"
 
-    return Reader(f"LEN({text})=0", f"NOT(ISNUMBER({number}))", matches)
+    return ReplyFormulas(f"LEN({text})=0", f"NOT(ISNUMBER({number}))", matches)
 
 
-def _word_reader(page: Page, cell: str, part: Part, conjunction: str) -> Reader:
+def _word_reader(page: Page, cell: str, part: Part, conjunction: str) -> ReplyFormulas:
     changes = [*_SPACES.items(), *_SPELT.items(), *((mark, " ") for mark in _BETWEEN_WORDS)]
     changes.append((f" {conjunction.lower()} ", " "))
     words = {plain(option) for option in part.options if part.kind != "choice"}
@@ -94,7 +94,7 @@ def _word_reader(page: Page, cell: str, part: Part, conjunction: str) -> Reader:
         found = [f'ISNUMBER(FIND({literal(f" {word} ")}," "&{text}&" "))' for word in wanted]
         return f"AND(LEN({text})=LEN({literal(' '.join(wanted))}),{','.join(found)})"
 
-    return Reader(f"LEN({text})=0", "FALSE", matches)
+    return ReplyFormulas(f"LEN({text})=0", "FALSE", matches)
 
 
 def _tidied(word: str, changes: Iterable[tuple[str, str]]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction, rounded
 from tdexam.notation.text import END, Span, Text, plain, prose
-from tdexam.paper import Paper, Part, Question, Solution, Step
+from tdexam.paper import Paper, Part, Question, Solution, WorkedStep
 from tdexam.templates import Templates
 from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
@@ -24,8 +24,8 @@ _SECTION = BOLD.but(font_size=12, valign="bottom")
 _SYMBOL = TEXT.but(align="right", indent=1)
 _VALUE = questions.LABEL
 _WHY = NOTE.but(italic=True, indent=1, valign="top")
-_SLIP = TEXT.but(font_size=10, valign="top")
-_SLIPS_IN_A_CELL = 8
+_WRONG_ANSWER = TEXT.but(font_size=10, valign="top")
+_WRONG_ANSWERS_IN_A_CELL = 8
 _BOX_PIXELS = 76
 _SECTION_HEIGHT = 26
 
@@ -63,7 +63,7 @@ def add_solution(page: Page, question: Question, templates: Templates) -> None:
     _add_checks(page, solution, templates)
     for figure in solution.figures:
         page.picture(figure)
-    _add_slips(page, question, templates)
+    _add_wrong_answers(page, question, templates)
     for index, (value, formula) in enumerate(solution.cells):
         if not addresses[index]:
             held = stored(value)
@@ -149,7 +149,7 @@ def _add_steps(page: Page, question: Question, templates: Templates, addresses: 
         page.keep_together(first)
 
 
-def _add_sums(page: Page, step: Step) -> Cell:
+def _add_sums(page: Page, step: WorkedStep) -> Cell:
     """The cell to go beside a step's value. Symbols that do not fit in it get a row above."""
     if not step.numbers:
         return 1, page.body, step.symbols, TEXT
@@ -182,16 +182,19 @@ def either(causes: tuple[Text, ...], templates: Templates) -> Text:
     return tuple(span for cause in dict.fromkeys(causes) for span in (between, *cause))[1:]
 
 
-def _add_slips(page: Page, question: Question, templates: Templates) -> None:
-    if not question.solution.slips:
+def _add_wrong_answers(page: Page, question: Question, templates: Templates) -> None:
+    if not question.solution.wrong_answers:
         return
     first = _add_section(page, wording(templates, "labels", "wrong_answers"))
     # They share cells, since a merged row is slow to write.
     lines = [
-        (Span(f"\n{CROSS}  {question.wrong_replies(slip)}  —  "), *either(slip.feedback, templates))
-        for slip in question.solution.slips
+        (
+            Span(f"\n{CROSS}  {question.wrong_replies(wrong)}  —  "),
+            *either(wrong.feedback, templates),
+        )
+        for wrong in question.solution.wrong_answers
     ]
-    for start in range(0, len(lines), _SLIPS_IN_A_CELL):
-        opening, *rest = chain(*lines[start : start + _SLIPS_IN_A_CELL])
-        page.add((1, page.marks, (Span(opening.text[1:]), *rest), _SLIP), padding=4)
+    for start in range(0, len(lines), _WRONG_ANSWERS_IN_A_CELL):
+        opening, *rest = chain(*lines[start : start + _WRONG_ANSWERS_IN_A_CELL])
+        page.add((1, page.marks, (Span(opening.text[1:]), *rest), _WRONG_ANSWER), padding=4)
     page.keep_together(first)

@@ -1,4 +1,4 @@
-"""A script: one student's raw replies, from a returned workbook or a row of a reply sheet."""
+"""A submission: one student's raw replies, from a returned workbook or a row of a reply sheet."""
 
 import hashlib
 import re
@@ -9,8 +9,8 @@ from tdexam import limits
 from tdexam.errors import TdexamError
 from tdexam.exam.roster import loose_id
 from tdexam.grading.answer_cells import mark_completed, read_replies
-from tdexam.grading.returns import Opener, Return
-from tdexam.sheets import BLANK, Cell, Grid, Header, Kind, Sheet, header_key, read_bytes
+from tdexam.grading.returns import Opener, ReturnedFile
+from tdexam.sheets import BLANK, Cell, CellKind, Grid, Header, Sheet, header_key, read_bytes
 from tdexam.templates import Templates
 
 # A process that only reads files starts sooner without the engine.
@@ -31,7 +31,7 @@ _EMPTY = (
 )
 
 
-class Script(NamedTuple):
+class Submission(NamedTuple):
     """With no `code` it cannot be marked, and `fault` says why; with both, it awaits the teacher.
 
     `source` stands for the file's whole path. A label that `replies` lacks was not in the file.
@@ -72,8 +72,8 @@ def issued_by_code(record: "Record") -> dict[str, Issued]:
     }
 
 
-class Reader:
-    """Turns each returned file into scripts. `students` are the ids that are known."""
+class SubmissionReader:
+    """Turns each returned file into submissions. `students` are the ids that are known."""
 
     def __init__(
         self, record: "Record", students: Iterable[str], encoding: str | None = None
@@ -92,56 +92,60 @@ class Reader:
             self._padded.setdefault(loose_id(student), []).append(student)
         self.opener = Opener()
 
-    def prepare(self) -> Callable[[Return], list[Script]]:
+    def prepare(self) -> Callable[[ReturnedFile], list[Submission]]:
         return self.read
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"opener": Opener()}
 
-    def read(self, found: Return) -> list[Script]:
-        def script(name: str) -> Script:
+    def read(self, found: ReturnedFile) -> list[Submission]:
+        def submission(name: str) -> Submission:
             path = found.source + name.removeprefix(found.name)
-            return Script(hashlib.sha256(path.encode(errors="replace")).hexdigest()[:16], name)
+            return Submission(hashlib.sha256(path.encode(errors="replace")).hexdigest()[:16], name)
 
         try:
             files = self.opener.files(found)
         except TdexamError as error:
-            return [script(found.name)._replace(fault=error.message)]
-        scripts = []
+            return [submission(found.name)._replace(fault=error.message)]
+        submissions = []
         for name, read in files:
             try:
-                scripts += self._scripts(
-                    script(name), read_bytes(name, read(), encoding=self._encoding)
+                submissions += self._submissions(
+                    submission(name), read_bytes(name, read(), encoding=self._encoding)
                 )
             except TdexamError as error:
                 cell = f"{error.place.cell}: " if error.place and error.place.cell else ""
-                scripts.append(script(name)._replace(fault=cell + error.message))
-        return scripts
+                submissions.append(submission(name)._replace(fault=cell + error.message))
+        return submissions
 
-    def _scripts(self, blank: Script, sheets: Sequence[Sheet]) -> list[Script]:
+    def _submissions(self, blank: Submission, sheets: Sequence[Sheet]) -> list[Submission]:
         if papers := self._papers_in(blank, sheets):
             return papers
-        scripts, recognised = list[Script](), False
+        submissions, recognised = list[Submission](), False
         for sheet in sheets:
             header = sheet.header([*_FIELDS, *self._labels], self._aliases)
             columns = set(header.known.values())
             if "student" in columns and columns - set(_FIELDS):
                 recognised = True
-                scripts += self._rows(blank._replace(from_sheet=True), sheet, header)
-        if not scripts:
+                submissions += self._rows(blank._replace(from_sheet=True), sheet, header)
+        if not submissions:
             raise TdexamError("this reply sheet has no replies in it." if recognised else _FOREIGN)
-        return scripts
+        return submissions
 
-    def _papers_in(self, blank: Script, sheets: Sequence[Sheet]) -> list[Script]:
+    def _papers_in(self, blank: Submission, sheets: Sequence[Sheet]) -> list[Submission]:
         """A paper's other sheets are the student's working, whatever they look like."""
         grids = [sheet.grid() for sheet in sheets]
         found = {at: self._fields(grid) for at, grid in enumerate(grids)}
         found = {at: f for at, f in found.items() if _CODE.fullmatch(f.get("code", "").upper())}
         found = {at: f for at, f in found.items() if sheets[at].name != self._working} or found
         others = [grid for at, grid in enumerate(grids) if at not in found]
-        scripts = [self._paper(blank, grids[at], others, fields) for at, fields in found.items()]
+        submissions = [
+            self._paper(blank, grids[at], others, fields) for at, fields in found.items()
+        ]
         # A student who worked on a copy of the sheet leaves the first one empty.
-        return [script for script in scripts if not _is_empty(script)] or scripts[:1]
+        return [
+            submission for submission in submissions if not _is_empty(submission)
+        ] or submissions[:1]
 
     def _fields(self, grid: Grid) -> dict[str, str]:
         """What stands to the right of each label at the top of a paper."""
@@ -160,27 +164,31 @@ class Reader:
         return alike[0], "the id differs from the class list's in leading zeros or letter case."
 
     def _paper(
-        self, script: Script, grid: Grid, others: Sequence[Grid], fields: Mapping[str, str]
-    ) -> Script:
+        self, submission: Submission, grid: Grid, others: Sequence[Grid], fields: Mapping[str, str]
+    ) -> Submission:
         code, typed = fields["code"].upper(), fields.get("student", "")
         if code not in self._papers:
             whose = f" (student {typed})" if typed else ""
-            return script._replace(fault=f"paper {code}{whose} is from another exam.")
+            return submission._replace(fault=f"paper {code}{whose} is from another exam.")
         paper, (student, note) = self._papers[code], self._student(typed)
         replies = read_replies(grid, others, paper.parts, self._titles["answer"])
-        script = script._replace(code=code, replies={k: _kept(v) for k, v in replies.items()})
-        script = script._replace(fault=_EMPTY * _is_empty(script))
+        submission = submission._replace(
+            code=code, replies={k: _kept(v) for k, v in replies.items()}
+        )
+        submission = submission._replace(fault=_EMPTY * _is_empty(submission))
         if not self._versions:
             swapped = student not in ("", paper.student)
             fault = f"the paper is {paper.student}'s, but its id has been changed to {typed}."
-            return script._replace(student=paper.student, fault=fault * swapped or script.fault)
+            return submission._replace(
+                student=paper.student, fault=fault * swapped or submission.fault
+            )
         if not student:
             whose = f" (the name is {fields['name']})" if "name" in fields else ""
             fault = f"no student id is typed in{whose}. Type it in, and grade the file again."
-            return Script(script.source, script.file, fault=fault)
-        return script._replace(student=student, name=fields.get("name", ""), note=note)
+            return Submission(submission.source, submission.file, fault=fault)
+        return submission._replace(student=student, name=fields.get("name", ""), note=note)
 
-    def _rows(self, blank: Script, sheet: Sheet, header: Header) -> Iterator[Script]:
+    def _rows(self, blank: Submission, sheet: Sheet, header: Header) -> Iterator[Submission]:
         grid = sheet.grid([*_FIELDS, *self._labels, *self._aliases])
         columns = self._columns(header)
         titles = grid[header.number - 1]
@@ -198,12 +206,14 @@ class Reader:
             fields = {key: _one_line(cells.pop(key, BLANK).text) for key in _FIELDS}
             if not any(cell.text for cell in cells.values()):
                 continue
-            script = self._row(blank._replace(file=f"{blank.file}, row {number}"), fields, cells)
+            submission = self._row(
+                blank._replace(file=f"{blank.file}, row {number}"), fields, cells
+            )
             spills = len(row) > width or any(cell.text for cell in row[len(titles) :])
-            if spills and isinstance(sheet.content, str) and not script.fault:
+            if spills and isinstance(sheet.content, str) and not submission.fault:
                 fault = "the row has more cells than the header. Put a decimal comma in quotes."
-                script = script._replace(fault=fault)
-            yield script
+                submission = submission._replace(fault=fault)
+            yield submission
 
     def _columns(self, header: Header) -> dict[str, int]:
         """Where each field and part is. A part of another exam counts, so that it is noticed."""
@@ -216,38 +226,42 @@ class Reader:
                 columns[key] = at if header_key(title) == key else columns.get(key, at)
         return columns
 
-    def _row(self, script: Script, fields: Mapping[str, str], cells: Mapping[str, Cell]) -> Script:
+    def _row(
+        self, submission: Submission, fields: Mapping[str, str], cells: Mapping[str, Cell]
+    ) -> Submission:
         (student, note), code = self._student(fields["student"]), fields["code"].upper()
         if not student:
-            return script._replace(fault="the row has replies but no student.")
+            return submission._replace(fault="the row has replies but no student.")
         if not self._versions and student not in self._current:
-            return script._replace(fault=f'no paper was issued to a student "{student}".')
+            return submission._replace(fault=f'no paper was issued to a student "{student}".')
         if code and code not in self._papers:
-            return script._replace(fault=f"paper {code} (student {student}) is from another exam.")
-        script = script._replace(student=student, name=fields["name"], note=note)
+            return submission._replace(
+                fault=f"paper {code} (student {student}) is from another exam."
+            )
+        submission = submission._replace(student=student, name=fields["name"], note=note)
         owner = fields["version"].upper() if self._versions else student
         if not code and owner not in self._current:
             versions = ", ".join(list(self._current)[:10])
-            return script._replace(fault=f'the column "version" must hold one of {versions}.')
+            return submission._replace(fault=f'the column "version" must hold one of {versions}.')
         code = code or self._current[owner]
         paper = self._papers[code]
         replies = {label: _kept(cells[label]) for label in paper.parts if label in cells}
-        script = script._replace(code=code, replies=replies)
+        submission = submission._replace(code=code, replies=replies)
         if owner and paper.student != owner:
-            return script._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
+            return submission._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
         if not fields["code"] and owner in self._redrawn:
-            return script._replace(
+            return submission._replace(
                 fault=f"{owner}'s paper was redrawn, and the row does not say which one was sat. "
                 f'Put its code in a column "code" (the new one is {code}).'
             )
         if strays := [key for key, cell in cells.items() if cell.text and key not in replies]:
-            return script._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
-        return script
+            return submission._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
+        return submission
 
 
-def _is_empty(script: Script) -> bool:
-    replies = script.replies.values()
-    return bool(replies) and all(not each.text or each.kind is Kind.STRAY for each in replies)
+def _is_empty(submission: Submission) -> bool:
+    replies = submission.replies.values()
+    return bool(replies) and all(not each.text or each.kind is CellKind.STRAY for each in replies)
 
 
 def _one_line(field: str) -> str:
