@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Value
+from tdexam.notation.expressions import Expr, Value
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Span, Text, plain
 
@@ -187,11 +187,52 @@ class Card(NamedTuple):
     back: Text
 
 
-class Paper(NamedTuple):
-    """`file` is a safe file name without its ending. With `version`, `student` is a letter.
+class Passage(NamedTuple):
+    """A stretch of the walkthrough: some words, their working, then a picture of it."""
 
-    `walkthrough` is a worked episode. Its parts are a return, a target, an error and a new value.
+    heading: Text
+    text: Text
+    steps: tuple[WorkedStep, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+
+class Lesson(NamedTuple):
+    """One screen of the walkthrough. `words` are its name, title, idea, rule, the lead-in to its
+    steps, and its point. `givens` are the places, in the walkthrough's own, of those that it uses.
     """
+
+    key: str
+    words: tuple[Text, ...]
+    givens: tuple[int, ...]
+    figures: tuple[Figure, ...] = ()
+    steps: tuple[WorkedStep, ...] = ()
+    passages: tuple[Passage, ...] = ()
+
+
+class RandomWalk(NamedTuple):
+    """`moves` has each state's outcomes: a chance, a reward, and the next state or None."""
+
+    start: str
+    gamma: Fraction
+    moves: dict[str, list[tuple[Fraction, Fraction, str | None]]]
+    true_values: dict[str, Fraction]
+
+
+class Walkthrough(NamedTuple):
+    """`formulas` are the engine's for an update, in order, and `inputs` are what they read in the
+    student's first step. `ticks` mark a number line that holds that step for every α and γ.
+    """
+
+    givens: tuple[Text, ...]
+    lessons: tuple[Lesson, ...]
+    formulas: dict[str, Expr]
+    inputs: dict[str, Fraction]
+    ticks: tuple[Fraction, ...]
+    walk: RandomWalk
+
+
+class Paper(NamedTuple):
+    """`file` is a safe file name without its ending. With `version`, `student` is a letter."""
 
     student: str
     name: str
@@ -200,7 +241,7 @@ class Paper(NamedTuple):
     title: str
     questions: tuple[Question, ...]
     version: bool = False
-    walkthrough: Question | None = None
+    walkthrough: Walkthrough | None = None
 
     @property
     def marks(self) -> Fraction:

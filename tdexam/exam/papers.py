@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from tdexam.errors import TdexamError
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
-from tdexam.exam.walkthrough import draw_walkthrough
-from tdexam.paper import Card, Paper, Question
+from tdexam.paper import Card, Paper, Question, Walkthrough
 from tdexam.templates import Templates
 from tdexam.variants.drawing import Deck
 from tdexam.variants.variant import Variant
@@ -58,11 +57,12 @@ class Printer:
             for each in needs
         }
 
-    def _walkthrough(self, issued: IssuedPaper, needs: Needs) -> Question | None:
+    def _walkthrough(self, issued: IssuedPaper, needs: Needs) -> Walkthrough | None:
         if not needs.walkthrough:
             return None
-        variant = draw_walkthrough(self.bank.bank, issued["code"])
-        return self.question(variant, 0, Needs(figures=2))
+        from tdexam.exam.walkthrough import draw_walkthrough
+
+        return draw_walkthrough(self.bank.bank, issued["code"], self.symbols, self.templates)
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
         worded = question(variant, number, self.symbols, needs.wrong_answers)

@@ -1,22 +1,43 @@
-"""The short episode that the practice page opens with, drawn for each paper."""
+"""The walkthrough that the practice page opens with, drawn for each paper."""
 
 from functools import lru_cache
 
 from tdexam.bank.banks import Bank, bundled_bank
 from tdexam.bank.model import Problem
 from tdexam.bank.problems import read_problem
+from tdexam.paper import RandomWalk, Walkthrough
+from tdexam.templates import Templates
 from tdexam.variants.drawing import Deck
 from tdexam.variants.variant import Variant
+from tdexam.wording.symbols import Symbols
+from tdexam.wording.walkthrough import walkthrough
 
 _NAME = "walkthrough"
 
 
-def draw_walkthrough(bank: Bank, code: str) -> Variant:
-    """Its parts are a return, then one update's target, error and new value."""
-    return Deck(_problem(bank)).deal(f"{_NAME} {code}")
+def draw_walkthrough(bank: Bank, code: str, symbols: Symbols, templates: Templates) -> Walkthrough:
+    problem, walk = _read(bank)
+    return walkthrough(Deck(problem).deal(f"{_NAME} {code}"), walk, symbols, templates)
 
 
 @lru_cache(maxsize=1)
-def _problem(bank: Bank) -> Problem:
-    # Read against the set's own bank, so that a teacher's "Why this step?" rows apply.
-    return read_problem(bundled_bank([_NAME]).row(_NAME), bank.shared)
+def _read(bank: Bank) -> tuple[Problem, RandomWalk]:
+    """Read the problem that each student's numbers come from, and the walk that all share."""
+    rows = bundled_bank([_NAME])
+    problem, walk = (read_problem(rows.row(id), bank.shared) for id in (_NAME, "random-walk"))
+    return problem, _random_walk(Deck(walk).deal(_NAME))
+
+
+def _random_walk(variant: Variant) -> RandomWalk:
+    world, trace = variant.problem.world, variant.trace
+    assert world
+    moves = {
+        state: [
+            (trace[move.chance], trace[move.reward], move.to if move.to in world.states else None)
+            for move in actions[None]
+            if move.chance
+        ]
+        for state, actions in world.model.items()
+    }
+    true_values = {state: trace[f"final({state})"] for state in world.states}
+    return RandomWalk(world.starts[0], trace["gamma"], moves, true_values)

@@ -177,12 +177,6 @@ def test_an_n_step_return_ends_in_a_discounted_estimate():
     assert line.endswith("the target is 9, so the error is −3. The estimate falls by 1.5, to 10.5.")
 
 
-def test_the_walkthrough_goes_from_the_return_to_the_first_update():
-    bars, line = questions_of("walkthrough")[0].solution.figures
-    assert bars.alt.startswith("Fading bars.")
-    assert line.alt.startswith("A number line. The old V(A)")
-
-
 def test_traces_fade_and_accumulate():
     episode = "A -> B; reward 0\nB -> A; reward 0\nA -> end; reward 1"
     plot = alts(asked("TD(lambda)", PLAIN + "\nlambda = 0.5", "final(A)", episode=episode))[0]

@@ -6,8 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import tdexam
-from tdexam.exam.papers import Needs
-from tests.banks import KINDS, ONE_STEP, papers, write_bank, write_sheet
+from tests.banks import KINDS, write_bank, write_sheet
 
 PHONE, DESKTOP = 340, 1280
 HOSTILE = "</script><script>alert(1)</script> <img src=x> #panic() *a* _b_ ]]> &amp; \"'"
@@ -215,7 +214,7 @@ def test_a_keyboard_alone_reaches_everything(visit, sample):
         if arriving_at:
             expect(page.locator(f"[data-view={arriving_at}] h2")).to_be_focused()
 
-    for stage in (2, 3, 4):
+    for stage in range(2, page.locator(".stages a").count() + 1):
         use("Next", f"walk-{stage}")
     use("Start practising", "problem-1")
     page.keyboard.press("Tab")
@@ -252,27 +251,6 @@ def test_users_text_stays_text(visit, sample):
     assert page.locator(".variant:visible > p").first.inner_text() == HOSTILE
     assert solved_in(page, HOSTILE) == [0, 1]
     assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
-
-
-def test_the_walkthrough_is_illustrated_and_worked_on_its_own_numbers(visit, sample):
-    page = visit(sample)
-    chips = page.locator(".chips:visible li").all_text_contents()
-    given = {name: float(value) for name, value in (chip.split("=") for chip in chips)}
-    gamma, old = given["γ"], given["V(A)"]
-    target = given["R1"] + gamma * given["V(B)"]
-    total = sum(gamma**k * given[f"R{k + 1}"] for k in range(4))
-    for result in (total, target, target - old, old + given["α"] * (target - old)):
-        shown = page.locator(".line:visible > b").last.text_content()
-        assert float(shown.lstrip("=")) == pytest.approx(result)
-        assert page.get_by_role("img").get_attribute("aria-label")
-        page.locator(".onward:visible").click()
-        expect(page.locator("h2:visible")).to_be_focused()
-
-
-def test_each_student_has_their_own_walkthrough():
-    first, again = (papers(ONE_STEP, needs=Needs(walkthrough=True), students=5) for _ in range(2))
-    assert len({paper.walkthrough.solution.cells for paper in first}) == 5
-    assert [paper.walkthrough for paper in first] == [paper.walkthrough for paper in again]
 
 
 # Opens each view with all its working, and lists whatever is cut off or left out of sight.

@@ -11,6 +11,8 @@ from tdexam.writers.page.questions import variant
 from tdexam.writers.page.typesetting import inline
 from tdexam.writers.page.walkthrough import walkthrough
 
+_SCRIPTS = ("page.js", "walkthrough-formulas.js", "walkthrough.js")
+
 
 def write_paper(paper: Paper, output: Output) -> None:
     templates = output.templates
@@ -24,7 +26,7 @@ def write_paper(paper: Paper, output: Output) -> None:
         words={name: inline(words.text(name)) for name in words.sources},
         labels={name: labels(name) for name in ("forecast", "why", "answers", "verify", "code")},
         style=Markup(templates.source("page.css") + templates.source("walkthrough.css")),
-        script=Markup(templates.source("page.js") + templates.source("walkthrough.js")),
+        script=Markup("".join(map(templates.source, _SCRIPTS))),
         walkthrough=paper.walkthrough and walkthrough(paper.walkthrough, templates),
         groups=_groups(paper, output, words),
         problems=[

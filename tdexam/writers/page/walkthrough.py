@@ -2,39 +2,46 @@
 
 from typing import Any
 
-from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import both, join, stated
-from tdexam.paper import Question, WorkedStep
+from tdexam.notation.expressions import Expr, Op, Ref
+from tdexam.paper import Lesson, Passage, Walkthrough
 from tdexam.templates import Templates
 from tdexam.writers.page.questions import step_line
 from tdexam.writers.page.typesetting import figure, inline
 
-_STAGES = ("return", "target", "error", "update")
-_STAGE_WORDS = ("name", "title", "idea", "rule", "yours", "point")
 
-
-def walkthrough(question: Question, templates: Templates) -> dict[str, Any]:
-    """The target, the error and the update are a step each; the other steps make the return."""
-    solution, words = question.solution, templates.words("page")
-    stage_of = dict(zip(solution.answers, _STAGES, strict=True))
-    steps: dict[str, list[WorkedStep]] = {stage: [] for stage in _STAGES}
-    for step in solution.steps:
-        steps[stage_of.get(f"{{{step.cell}}}", "return")].append(step._replace(heading=(), why=()))
-    drawn = list(map(figure, solution.figures))
-    episode = list(map(figure, question.figures))
-    pictures = {"return": drawn[:-1], "target": episode, "error": drawn[-1:], "update": drawn[-1:]}
+def walkthrough(walked: Walkthrough, templates: Templates) -> dict[str, Any]:
+    words, walk = templates.words("walkthrough"), walked.walk
     return {
-        "givens": [
-            inline((join(*given.symbol, both(" = "), stated(value)),))
-            for given in solution.inputs
-            if isinstance(value := solution.cells[given.cell].value, Fraction)
+        "givens": list(map(inline, walked.givens)),
+        "stages": [(*map(inline, each.words), *_shown(each)) for each in walked.lessons],
+        "extras": [
+            (each.key, each.givens, [(*map(inline, p[:2]), *_shown(p)) for p in each.passages])
+            for each in walked.lessons
         ],
-        "stages": [
-            (
-                *(inline(words.text(f"walk.{stage}.{name}")) for name in _STAGE_WORDS),
-                pictures[stage],
-                list(map(step_line, steps[stage])),
-            )
-            for stage in _STAGES
-        ],
+        "say": words,
+        "formulas": [(kind, _as_data(formula)) for kind, formula in walked.formulas.items()],
+        "inputs": {name: float(value) for name, value in walked.inputs.items()},
+        "ticks": list(map(int, walked.ticks)),
+        "walk": {
+            "start": walk.start,
+            "gamma": float(walk.gamma),
+            "states": list(walk.moves),
+            "moves": {
+                state: [(float(chance), float(reward), to) for chance, reward, to in outcomes]
+                for state, outcomes in walk.moves.items()
+            },
+            "truth": {state: float(value) for state, value in walk.true_values.items()},
+        },
     }
+
+
+def _shown(part: Lesson | Passage) -> tuple[list[Any], list[Any]]:
+    return list(map(figure, part.figures)), list(map(step_line, part.steps))
+
+
+def _as_data(formula: Expr) -> Any:
+    """Write a formula for walkthrough-formulas.js: a name, or an operator and its operands."""
+    if isinstance(formula, Op):
+        return [formula.op, *map(_as_data, formula.args)]
+    assert isinstance(formula, Ref)
+    return formula.key
