@@ -1,9 +1,11 @@
 """Marks one question: against the key, then the student's own numbers, then each mistake.
 
-`grade` marks replies with this, and drawing marks each trap with it.
+`grade` marks replies with this, and drawing marks each trap with it. `wording/schemes.py` says the
+same rule as formulas, for the practice page and workbook.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, Mistake
@@ -31,147 +33,202 @@ class Judgement(NamedTuple):
     followed: Answer | None = None
 
 
+# A known mistake, and the change to the working that makes it.
+Cause = tuple[Mistake, Change]
+
+
 def judge(variant: Variant, replies: Sequence[Answer | None]) -> list[Judgement]:
     """Give each reply its verdict. A blank is None, and a choice is its option's value."""
-    attempt = _Attempt(variant)
-    judgements = [attempt.add(reply) for reply in replies]
-    lines = [at for at, ask in enumerate(variant.asks) if ask.expr.key == FIRST_ERROR]
+    reworked = _Reworked(variant)
+    marked: list[_Reply] = []
+    for reply in replies:
+        marked.append(_Reply(reworked, marked[:], reply))
+    judgements = [each.judgement(marked) for each in marked]
     right = [at for at, each in enumerate(judgements) if each.verdict == "correct"]
-    # There are few lines to choose from, so a guess at the faulty one would often be right.
-    if lines and right == lines and len(replies) > 1 and not variant.line_counts_alone:
-        judgements[lines[0]] = Judgement("unrepaired")
+    if right and right == lines_to_repair(variant):
+        judgements[right[0]] = Judgement("unrepaired")
     return judgements
 
 
-def _roundings(asked: int) -> list[Rounding]:
+def lines_to_repair(variant: Variant) -> list[int]:
+    """The part that names a faulty line, if it counts only with another part right.
+
+    There are few lines to choose from, so a guess at the faulty one would often be right.
+    """
+    if len(variant.asks) == 1 or variant.line_counts_alone:
+        return []
+    return [at for at, ask in enumerate(variant.asks) if ask.expr.key == FIRST_ERROR]
+
+
+def known_causes(variant: Variant) -> list[Cause]:
+    planted = [variant.planted] if variant.planted else []
+    return [*((mistake, mistake.change) for mistake in variant.applicable_mistakes), *planted]
+
+
+def roundings(variant: Variant) -> list[Rounding]:
     """The ways in which a careful student rounds, the plainest first."""
-    kept = range(asked, asked + _SPARE_DECIMALS)
+    kept = range(variant.decimals, variant.decimals + _SPARE_DECIMALS)
     return [Rounding(decimals, every) for decimals in kept for every in (False, True)]
 
 
-class _Attempt:
-    """A student's replies so far, which the next part is judged from."""
+def rounding_reach(variant: Variant) -> Fraction:
+    """How far from a result rounding along the way is looked for."""
+    return _FAR * numbers.tolerance(min(ask.decimals for ask in variant.asks))
+
+
+class _Reworked:
+    """A variant's results by other ways of working. Those with nothing pinned are kept."""
 
     def __init__(self, variant: Variant) -> None:
-        self._variant = variant
-        self._pins: list[Answer | None] = []
-        # The parts whose reply is a number, and is not the key.
-        self._wrong: list[int] = []
-        # Whether one of those took work: it is a known mistake's result, or follows from another.
-        self._has_worked = False
+        self.variant = variant
         self._unpinned: dict[tuple[Change | None, Rounding | None], Sequence[Answer]] = {}
 
-    def add(self, reply: Answer | None) -> Judgement:
-        judgement = Judgement("blank") if reply is None else self._judge(reply)
-        if isinstance(reply, Fraction) and judgement.verdict != "correct":
-            self._wrong.append(len(self._pins))
-            if judgement.verdict in ("diagnosed", "follow_through") and not self._has_worked:
-                self._has_worked = not self._is_free(reply)
-        self._pins.append(reply)
-        return judgement
+    def results(
+        self, change: Change | None, pins: Sequence[Answer | None], rounding: Rounding | None
+    ) -> Sequence[Answer]:
+        """Nothing, where that way of working has no result."""
+        results = None if pins else self._unpinned.get((change, rounding))
+        if results is None:
+            results = ()
+            with suppress(TdexamError):
+                results = self.variant.rework(change, pins, rounding)
+            if not pins:
+                self._unpinned[change, rounding] = results
+        return results
 
-    def _judge(self, reply: Answer) -> Judgement:
-        variant, index = self._variant, len(self._pins)
-        key = variant.answers[index]
-        if self._fits(reply, key) or self._follows(reply, None, ()):
-            return Judgement("correct")
-        if index and self._follows(reply, None, self._pins):
-            if not self._rests_on_a_wrong_reply():
-                return Judgement("correct")
-            return Judgement("follow_through" if self._shows_work(reply) else "no_work")
-        changes = [(mistake, mistake.change) for mistake in variant.applicable_mistakes]
-        changes += [variant.planted] if variant.planted else []
-        starts = [self._pins, ()] if index else [self._pins]
+
+class _Reply:
+    """One part's reply, judged from the earlier ones.
+
+    `causes` are the mistakes that give it, whatever the other replies say against them.
+    """
+
+    def __init__(self, reworked: _Reworked, earlier: list["_Reply"], value: Answer | None) -> None:
+        self._reworked, self._variant, self._earlier = reworked, reworked.variant, earlier
+        self._index, self._pins = len(earlier), [each.value for each in earlier]
+        self._key = self._variant.answers[self._index]
+        self._decimals = self._variant.asks[self._index].decimals
+        self.value: Answer | None = value
+        self.verdict = self._verdict()
+        self.is_wrong_number = isinstance(value, Fraction) and self.verdict != "correct"
+        suspected = known_causes(self._variant) if self.verdict == "wrong" else ()
+        self.causes = [cause for cause in suspected if self._comes_of(cause[1])]
+
+    def judgement(self, replies: Sequence["_Reply"]) -> Judgement:
+        """Its verdict, with only those causes that none of the question's replies rules out."""
+        if self.verdict != "wrong":
+            return Judgement(self.verdict)
         mistakes = dict.fromkeys(
             mistake
-            for mistake, change in changes
-            if any(self._follows(reply, change, pins) for pins in starts)
+            for mistake, change in self.causes
+            if not any(each.rules_out(change) for each in replies if each is not self)
         )
-        followed = self._result(None, self._pins) if self._wrong else None
-        if followed is not None and self._fits(followed, key):
+        followed = None
+        if any(each.is_wrong_number for each in self._earlier):
+            followed = self._result(None, self._pins)
+        if followed is not None and self._fits(followed, self._key):
             followed = None
         return Judgement("diagnosed" if mistakes else "wrong", tuple(mistakes), followed)
 
-    def _rests_on_a_wrong_reply(self) -> bool:
-        wrong = [pin if at in self._wrong else None for at, pin in enumerate(self._pins)]
-        return self._result(None, wrong) != self._variant.answers[len(wrong)]
+    def rules_out(self, change: Change) -> bool:
+        """Whether the mistake would have shown here, and the reply was reached without it.
 
-    def _shows_work(self, reply: Answer) -> bool:
+        A reply that nothing explains may be the mistake and a slip besides, so it says nothing.
+        """
+        if self.verdict == "blank" or (self.verdict == "wrong" and not self.causes):
+            return False
+        mistaken, right = self._result(change, self._pins), self._result(None, self._pins)
+        if mistaken is None or right is None or is_right(mistaken, right, self._decimals):
+            return False
+        return not self._comes_of(change)
+
+    def _verdict(self) -> Verdict:
+        if self.value is None:
+            return "blank"
+        if self._fits(self.value, self._key) or self._follows(None, ()):
+            return "correct"
+        if not (self._earlier and self._follows(None, self._pins)):
+            return "wrong"
+        wrong = [each.value if each.is_wrong_number else None for each in self._earlier]
+        if self._result(None, wrong) == self._key:
+            return "correct"
+        return "follow_through" if self._shows_work() else "no_work"
+
+    def _comes_of(self, change: Change) -> bool:
+        """Whether the mistake gives the reply, from the earlier ones or from the start."""
+        if self._earlier and self._fits(self.value, self._result(change, self._pins)):
+            return True
+        return self._follows(change, ())
+
+    def _shows_work(self) -> bool:
         """Whether a reply that follows from the earlier ones could not have been had for free.
 
         A word or an option can always be guessed, so the work must be in the earlier replies.
         """
-        if isinstance(reply, frozenset) or len(self._pins) in self._variant.options:
-            return self._has_worked
-        return not any(map(self._is_free, (reply, self._result(None, self._pins))))
+        if isinstance(self.value, frozenset) or self._index in self._variant.options:
+            return any(each.took_work() for each in self._earlier)
+        return not any(map(self._is_free, (self.value, self._result(None, self._pins))))
+
+    def took_work(self) -> bool:
+        """Whether it is a wrong number that a known mistake gives, or that followed through."""
+        is_explained = bool(self.causes) or self.verdict == "follow_through"
+        return self.is_wrong_number and is_explained and not self._is_free(self.value)
 
     def _is_free(self, value: Answer | None) -> bool:
         """Whether it is within tolerance of 0, a printed number or an earlier reply."""
         free = (Fraction(0), *self._pins, *self._variant.stated_numbers)
         return value is None or any(self._fits(value, each) for each in free)
 
-    @property
-    def _decimals(self) -> int:
-        return self._variant.asks[len(self._pins)].decimals
-
-    def _fits(self, reply: Answer, result: Answer | None) -> bool:
-        chosen = len(self._pins) in self._variant.options
+    def _fits(self, reply: Answer | None, result: Answer | None) -> bool:
+        chosen = self._index in self._variant.options
         if chosen and isinstance(reply, frozenset) and isinstance(result, frozenset):
             return reply <= result
-        return result is not None and is_right(reply, result, self._decimals)
+        return reply is not None and result is not None and is_right(reply, result, self._decimals)
 
     def _result(
         self, change: Change | None, pins: Sequence[Answer | None], rounding: Rounding | None = None
     ) -> Answer | None:
         """This part's result, or None where that way of working has none."""
-        results = None if pins else self._unpinned.get((change, rounding))
-        if results is None:
-            try:
-                results = self._variant.rework(change, pins, rounding)
-            except TdexamError:
-                results = ()
-            if not pins:
-                self._unpinned[change, rounding] = results
-        return results[len(self._pins)] if results else None
+        results = self._reworked.results(change, pins, rounding)
+        return results[self._index] if results else None
 
-    def _follows(self, reply: Answer, change: Change | None, pins: Sequence[Answer | None]) -> bool:
+    def _follows(self, change: Change | None, pins: Sequence[Answer | None]) -> bool:
         """Whether some careful way of rounding leads from the pinned replies to this one."""
-        result = self._result(change, pins)
+        reply, result = self.value, self._result(change, pins)
         if self._fits(reply, result):
             return True
         if not (isinstance(reply, Fraction) and isinstance(result, Fraction)):
             rounding = Rounding(self._variant.decimals)
             return not change and self._fits(reply, self._result(None, pins, rounding))
-        far = _FAR * numbers.tolerance(min(ask.decimals for ask in self._variant.asks))
-        is_near = abs(reply - result) <= far
+        is_near = abs(reply - result) <= rounding_reach(self._variant)
         if not is_near and (change or pins):
             return False
         written = max(self._decimals, numbers.places(reply) or 0)
         # A row that draws nothing cannot be redrawn, so rounding its steps may lead anywhere.
-        for rounding in _roundings(self._variant.decimals)[: None if is_near else 1]:
+        for rounding in roundings(self._variant)[: None if is_near else 1]:
             carried = self._result(change, pins, rounding)
             if carried is not None and reply == as_written(carried, written):
                 return True
-        return is_near and bool(pins) and self._within_reach(reply, result, change)
+        return bool(pins) and self._within_reach(reply, result)
 
-    def _within_reach(self, reply: Fraction, result: Fraction, change: Change | None) -> bool:
+    def _within_reach(self, reply: Fraction, result: Fraction) -> bool:
         """A student may write a rounded reply, and go on from the digits in their calculator."""
         low = high = result
-        for at, pin in enumerate(self._pins):
+        for at, earlier in enumerate(self._earlier):
             moves = [Fraction(0)]
-            for carried in self._unrounded(at, pin):
-                moved = self._result(change, [*self._pins[:at], carried, *self._pins[at + 1 :]])
+            for carried in earlier.unrounded():
+                moved = self._result(None, [*self._pins[:at], carried, *self._pins[at + 1 :]])
                 moves += [moved - result] if isinstance(moved, Fraction) else []
             low, high = low + min(moves), high + max(moves)
         tolerance = numbers.tolerance(self._decimals)
         return low - tolerance < reply < high + tolerance
 
-    def _unrounded(self, at: int, pin: Answer | None) -> Iterator[Answer | None]:
-        """The ends of the range of values that an earlier reply may stand for."""
-        if not isinstance(pin, Fraction) or pin == self._variant.answers[at]:
+    def unrounded(self) -> Iterator[Answer]:
+        """The ends of the range of values that the reply may stand for."""
+        if not isinstance(self.value, Fraction) or self.value == self._key:
             return
-        if at not in self._wrong:
-            yield self._variant.answers[at]
-        elif (written := numbers.places(pin)) is not None:
-            half = numbers.tolerance(max(written, self._variant.asks[at].decimals))
-            yield from (pin - half, pin + half)
+        if not self.is_wrong_number:
+            yield self._key
+        elif (written := numbers.places(self.value)) is not None:
+            half = numbers.tolerance(max(written, self._decimals))
+            yield from (self.value - half, self.value + half)

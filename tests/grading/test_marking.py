@@ -139,6 +139,22 @@ def test_a_mistake_is_recognised_in_the_students_own_numbers(marks):
     assert last.followed == "5.500"
 
 
+@pytest.mark.parametrize(
+    ("replies", "named"),
+    [
+        (("", "", 1.3), [set(), set(), {"no-discount", "no-baseline"}]),
+        ((3, "", 1.3), [set(), set(), {"no-baseline"}]),
+        ((3, 2, 1.3), [set(), set(), set()]),
+        ((4, "", 1.3), [{"no-discount"}, set(), set()]),
+        ((99, 3, ""), [set(), {"no-discount", "no-baseline"}, set()]),
+    ],
+)
+def test_a_mistake_that_another_reply_rules_out_is_not_named(marks, replies, named):
+    # The key is 3, 2, 1.2. With no discount it is 4, 3, 1.3; with no baseline, 3, 3, 1.3.
+    marked = marks(fixed_step(gamma=0.5, ahead=2, alpha=0.1), *replies)
+    assert [set(mark.mistakes) for mark in marked] == named
+
+
 def test_words_and_choices_follow_through(tmp_path, marks):
     assert verdicts(marks(fixed_step(ask="delta(1)\nchange(A)"), -4, "Falls")) == ["wrong", ON]
     dealt = Dealt(bank=write_bank(tmp_path, fixed_step(ask="delta(1)\nfinal(A); choice")))
