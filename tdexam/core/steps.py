@@ -124,7 +124,7 @@ def work_out(
                 value = step.formula.value(values)
                 if step.computes and type(value) is Fraction:
                     numbers.bounded(value)
-                    if rounding and _is_written_down(step):
+                    if rounding and is_written_down(step):
                         value = _rounded(step.formula, values, rounding)
                 values[step] = value
     except ARITHMETIC_ERRORS as error:
@@ -147,6 +147,6 @@ def _rounded(expr: Expr, values: Values, rounding: Rounding) -> Any:
     return numbers.rounded(value, rounding.decimals) if type(value) is Fraction else value
 
 
-def _is_written_down(step: Step) -> bool:
+def is_written_down(step: Step) -> bool:
     """A derived given of a learning problem is stated exactly; a formula problem's is worked."""
     return step.kind != "scratch" and (step.kind != "given" or step.stage.kind == "formula")
