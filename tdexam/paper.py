@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Expr, Value
 from tdexam.notation.numbers import Fraction
+from tdexam.notation.terms import Scheme
 from tdexam.notation.text import Span, Text, plain
 
 # A number; or, for the other kinds of part, a set of option letters or of words.
@@ -139,6 +140,8 @@ class Question(NamedTuple):
     variant: str
     figures: tuple[Figure, ...] = ()
     spares: tuple["Question", ...] = ()
+    # For a format that marks replies itself.
+    scheme: Scheme | None = None
 
     @property
     def marks(self) -> Fraction:

@@ -17,13 +17,16 @@ _WRITERS = {
     "xlsx": ("workbooks", Needs()),
     "md": ("markdown", Needs()),
     "pdf": ("pdf", Needs(figures=2)),
-    "html": ("page", Needs(figures=2, wrong_answers="every", spares=3, walkthrough=True)),
+    "html": (
+        "page",
+        Needs(figures=2, wrong_answers="every", scheme=True, spares=3, walkthrough=True),
+    ),
     "anki": ("anki", Needs(figures=2, wrong_answers="none")),
     # One file holds the whole class's variants, and has to pass a platform's limit on uploads.
     "moodle": ("moodle", Needs(figures=1)),
     "canvas": ("canvas", Needs(figures=1)),
 }
-_PRACTICE_WORKBOOK = Needs(figures=2, wrong_answers="every")
+_PRACTICE_WORKBOOK = Needs(figures=2, wrong_answers="every", scheme=True)
 _LINES_WORTH_A_WORKER = 400
 
 

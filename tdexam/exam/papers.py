@@ -21,6 +21,7 @@ class Needs(NamedTuple):
     figures: int = 0
     # Whose wrong answers a solution lists.
     wrong_answers: WrongAnswers = "traps"
+    scheme: bool = False
     spares: int = 0
     walkthrough: bool = False
 
@@ -40,11 +41,11 @@ class Printer:
         """The paper with each set of extras, sharing the work that they have in common."""
         questions: dict[Needs, list[Question]] = {each: [] for each in needs}
         for number, variant in enumerate(self.bank.variants(issued), 1):
-            worded: dict[tuple[int, WrongAnswers], Question] = {}
+            worded: dict[tuple[int, WrongAnswers, bool], Question] = {}
             for each in needs:
-                if each[:2] not in worded:
-                    worded[each[:2]] = self.question(variant, number, each)
-                made = worded[each[:2]]
+                if each[:3] not in worded:
+                    worded[each[:3]] = self.question(variant, number, each)
+                made = worded[each[:3]]
                 if each.spares and not variant.problem.is_fixed:
                     made = made._replace(spares=self._spares(variant, number, issued["code"], each))
                 questions[each].append(made)
@@ -66,6 +67,10 @@ class Printer:
 
     def question(self, variant: Variant, number: int, needs: Needs) -> Question:
         worded = question(variant, number, self.symbols, needs.wrong_answers)
+        if needs.scheme:
+            from tdexam.wording.schemes import scheme
+
+            worded = worded._replace(scheme=scheme(variant, self.symbols))
         if not needs.figures:
             return worded
         from tdexam.wording.illustrations import illustrate
