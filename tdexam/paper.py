@@ -8,11 +8,22 @@ from tdexam.notation import numbers
 from tdexam.notation.expressions import Expr, Value
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.terms import Scheme
-from tdexam.notation.text import Span, Text, plain
+from tdexam.notation.text import Span, Text, both, plain
 
 # A number; or, for the other kinds of part, a set of option letters or of words.
 Answer = Fraction | frozenset[str]
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_EQUALS, _SPACE = both(" = "), both(" ")
+
+
+def letters(label: str) -> str:
+    """A part's label without its question's number: b for 3b."""
+    return label.lstrip("0123456789")
+
+
+def label_order(label: str) -> tuple[int, int, str]:
+    """A key that sorts labels as a paper has them: 2z, 2aa, 10a."""
+    return int(label.removesuffix(letters(label))), len(label), label
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +62,16 @@ class Part(NamedTuple):
     options: tuple[Text, ...] = ()
     in_table: bool = False
 
+    @property
+    def choices(self) -> list[tuple[str, Text]]:
+        """Each option with its letter, if the part is a "choice"."""
+        return list(zip(LETTERS, self.options, strict=False)) if self.kind == "choice" else []
+
+    @property
+    def replies(self) -> list[str]:
+        """The reply that picks each option: its letter, or its word."""
+        return [letter for letter, _ in self.choices] or list(map(plain, self.options))
+
     def show(self, answer: Answer | None = None) -> str:
         """The answer, or another reply, as a key prints it."""
         answer = self.answer if answer is None else answer
@@ -83,7 +104,7 @@ class Input(NamedTuple):
 
 
 class WorkedStep(NamedTuple):
-    """Read as `symbols = numbers = result`; `numbers` may be empty.
+    """A line of working: `symbols = numbers = result`, where `numbers` may be empty.
 
     `result` carries its own `=` or `≈`. `live_numbers` is a formula whose value is
     `plain(numbers)`. `heading` is set on the first step of a stage.
@@ -96,6 +117,14 @@ class WorkedStep(NamedTuple):
     why: Text
     cell: int
     live_numbers: str
+
+    def sums(self, equals: Span = _EQUALS) -> Text:
+        """The numbers after an equals sign, or nothing."""
+        return self.numbers and (equals, *self.numbers)
+
+    @property
+    def line(self) -> Text:
+        return (*self.symbols, *self.sums(), _SPACE, *self.result)
 
 
 class Check(NamedTuple):

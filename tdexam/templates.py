@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,19 +23,18 @@ class Words:
 
     def __init__(self, sources: Mapping[str, str]) -> None:
         self.sources = sources
-        self._phrases: dict[str, Phrase] = {}
+        self._phrase = cache(lambda key: Phrase(sources[key]))
+        # Paper after paper repeats the same few phrases.
+        self._plain = lru_cache(1024)(lambda key, /, **fields: plain(self.text(key, **fields)))
 
     def __contains__(self, key: str) -> bool:
         return key in self.sources
 
     def text(self, key: str, /, **fields: Field) -> Text:
-        phrase = self._phrases.get(key)
-        if phrase is None:
-            phrase = self._phrases[key] = Phrase(self.sources[key])
-        return phrase.fill({name: _as_text(field) for name, field in fields.items()})
+        return self._phrase(key).fill({name: _as_text(field) for name, field in fields.items()})
 
     def __call__(self, key: str, /, **fields: Field) -> str:
-        return plain(self.text(key, **fields))
+        return self._plain(key, **fields)
 
     def counted(self, key: str, count: object, /, **fields: Field) -> str:
         """The phrase `key.one` for a count of 1, and otherwise `key.other`."""
@@ -70,6 +69,10 @@ class Templates:
         return self._words[topic]
 
     @cached_property
+    def labels(self) -> Words:
+        return self.words("labels")
+
+    @cached_property
     def _jinja(self) -> "Environment":
         from jinja2 import FunctionLoader, StrictUndefined
         from jinja2.sandbox import SandboxedEnvironment
@@ -92,8 +95,12 @@ class Templates:
             if not any(file.endswith(".j2") for file in self.overrides):
                 raise
             place = Place(getattr(error, "name", None) or name, line=getattr(error, "lineno", 0))
-            remedy = "Compare it with the bundled template (`tdexam templates DIR` writes them)."
-            raise TdexamError(f"the template fails: {error}. {remedy}", place) from None
+            raise template_failure(error, place) from None
+
+
+def template_failure(reason: object, place: Place) -> TdexamError:
+    remedy = "Compare it with the bundled template (`tdexam templates DIR` writes them)."
+    return TdexamError(f"the template fails: {reason}. {remedy}", place)
 
 
 def bundled_names() -> list[str]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from tdexam.bank.model import FIRST_ERROR
 from tdexam.core.steps import needed_for
-from tdexam.notation.expressions import as_text
-from tdexam.notation.text import Span, Text, join, prose
+from tdexam.notation.expressions import Expr, as_text
+from tdexam.notation.text import Text, join, prose
 from tdexam.paper import Block, Table
 from tdexam.variants.choices import worked_lines
 from tdexam.wording.stories import Story
-from tdexam.wording.symbols import EQUALS
 from tdexam.wording.working import Working
 
 
@@ -21,28 +20,14 @@ def faulty_working(story: Story) -> Iterator[Block]:
     lines = worked_lines(variant, faulty)
     givens = {step for step in needed_for(lines) if step.kind == "given"}
     decimals = max(ask.decimals for ask in variant.all_asks)
-    working = Working(
-        story.problem,
-        faulty,
-        story.symbols,
-        dict.fromkeys(lines, ""),
-        [],
-        givens,
-        (),
-        decimals,
-    )
+    shown: dict[Expr, str] = dict.fromkeys(lines, "")
+    working = Working(story.problem, faulty, story.symbols, shown, [], givens, (), decimals)
     _, steps = working.fill(faulty.values, lambda now, before: ())
     by_cell = {step.cell: step for step in steps}
     rows = []
     for number, line in enumerate(lines, 1):
-        step = by_cell[working.cell(line)]
-        sums = (EQUALS, *step.numbers) if step.numbers else ()
-        rows.append(
-            (
-                prose(str(number)),
-                (join(story.symbols.step(line), *sums, Span(" ", " "), *step.result),),
-            )
-        )
+        step = by_cell[working.cell(line)]._replace(symbols=(story.symbols.step(line),))
+        rows.append((prose(str(number)), (join(*step.line),)))
     yield story.words.text("stated.faulty")
     yield Table(
         (story.words.text("tables.line"), story.words.text("tables.working")),

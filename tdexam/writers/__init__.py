@@ -4,6 +4,7 @@ A format's module has `write_paper(paper, output)`, which may run in another pro
 something that pickles; and it may have `finish(pieces, output)`, which gets those, in order.
 """
 
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,13 +25,11 @@ class Output:
     practice: bool
     # Whether a practice set is one student's, and so needs no folder for each.
     alone: bool
-    _made: set[tuple[str, ...]] = field(default_factory=set, init=False, compare=False)
+    started: int = field(default_factory=lambda: int(time.time()))
 
     def path(self, *names: str) -> Path:
         path = self.folder.joinpath(*names)
-        if names[:-1] not in self._made:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._made.add(names[:-1])
+        path.parent.mkdir(parents=True, exist_ok=True)
         return path
 
     def handout(self, paper: Paper, ending: str) -> Path:

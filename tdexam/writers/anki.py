@@ -5,7 +5,6 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 from zlib import crc32
@@ -20,8 +19,8 @@ from tdexam.writers.html import questions as html
 
 # Anki updates a note only while this id and the fields stay as they are.
 _MODEL_ID = 1_730_412_859
-_FIELDS = ("Front", "Back")
-_SIDES = {"qfmt": "{{Front}}", "afmt": '{{FrontSide}}<hr id="answer">{{Back}}'}
+_FIELDS = [{"name": "Front"}, {"name": "Back"}]
+_SIDES = {"name": "Card", "qfmt": "{{Front}}", "afmt": '{{FrontSide}}<hr id="answer">{{Back}}'}
 _FIRST_DECK_ID = 1 << 32
 
 
@@ -32,22 +31,9 @@ class _Note(NamedTuple):
     back: str
 
 
-class _Run(NamedTuple):
-    """What one process's packages share."""
-
-    stamp: int
-    model: genanki.Model
-
-
-@lru_cache(maxsize=1)
-def _run(templates: Templates) -> _Run:
-    fields, sides = [{"name": name} for name in _FIELDS], [{"name": "Card", **_SIDES}]
-    model = genanki.Model(_MODEL_ID, "tdexam", fields, sides, templates.render("anki.css.j2"))
-    return _Run(int(time.time()), model)
-
-
-def write_paper(paper: Paper, output: Output) -> int:
-    stamp, model = _run(output.templates)
+def write_paper(paper: Paper, output: Output) -> None:
+    style = output.templates.render("anki.css.j2")
+    model = genanki.Model(_MODEL_ID, "tdexam", _FIELDS, [_SIDES], style)
     decks: dict[str, genanki.Deck] = {}
     # Anki would import both of two notes with one GUID.
     for note in {note.guid: note for note in _notes(paper, output)}.values():
@@ -59,41 +45,29 @@ def write_paper(paper: Paper, output: Output) -> int:
     # Package.write_to_file would leave a copy of the answers in the temporary folder.
     with closing(sqlite3.connect(":memory:")) as database:
         package = genanki.Package(list(decks.values()))
-        package.write_to_db(database.cursor(), stamp, count(stamp * 1000))
+        package.write_to_db(database.cursor(), output.started, count(output.started * 1000))
         database.commit()
         collection = database.serialize()
-    figures = {
-        html.file_name(figure): figure.svg
-        for question in paper.questions
-        for figure in (*question.figures, *question.solution.figures)
-    }
+    figures = {name: svg for each in paper.questions for name, svg in html.files(each).items()}
     files = {
         "collection.anki2": [collection],
         "media": [json.dumps(dict(enumerate(figures))).encode()],
         **{str(number): [svg.encode()] for number, svg in enumerate(figures.values())},
     }
     write_zip(output.answers(paper, "decks", "cards.apkg"), files)
-    return stamp
 
 
-def finish(stamps: Sequence[int], output: Output) -> None:
-    """Anki takes a correction only if its stamp is a later second, so this one must run out."""
-    _run.cache_clear()
-    time.sleep(min(1, max(0, max(stamps, default=0) + 1 - time.time())))
+def finish(pieces: Sequence[None], output: Output) -> None:
+    """Wait for the stamp's second to run out: Anki takes a correction only with a later one."""
+    time.sleep(min(1, max(0, output.started + 1 - time.time())))
 
 
 def _notes(paper: Paper, output: Output) -> Iterator[_Note]:
     for card in output.cards:
         sides = (f"<p>{html.printed(side)}</p>" for side in (card.front, card.back))
-        yield _Note(_guid("card", card.id.lower()), card.topic, *sides)
+        yield _Note(genanki.guid_for("tdexam", "card", card.id.lower()), card.topic, *sides)
     for question in paper.questions:
         yield _problem(question, output.templates)
-
-
-@lru_cache(maxsize=1024)
-def _guid(kind: str, identity: str) -> str:
-    guid: str = genanki.guid_for("tdexam", kind, identity)
-    return guid
 
 
 def _problem(question: Question, templates: Templates) -> _Note:
@@ -102,10 +76,11 @@ def _problem(question: Question, templates: Templates) -> _Note:
     front += html.forecast(question, templates, slice(0, 1))
     back = html.answers(question, templates, lettered=True)
     back += html.forecast(question, templates, slice(1, 2)) + html.working(question, templates, "")
-    return _Note(_guid("problem", question.variant), question.topic, front, back)
+    return _Note(
+        genanki.guid_for("tdexam", "problem", question.variant), question.topic, front, back
+    )
 
 
-@lru_cache(maxsize=256)
 def _deck_name(topic: str, templates: Templates) -> str:
     """Two colons would start a sub-deck, so a topic's own become the one sign that looks alike."""
     words = templates.words("platforms")

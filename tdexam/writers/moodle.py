@@ -9,12 +9,13 @@ from math import lcm
 
 from tdexam.notation import numbers
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import Span, plain
-from tdexam.paper import LETTERS, Answer, Figure, Paper, Part, Question
+from tdexam.notation.text import Span
+from tdexam.paper import Answer, Figure, Paper, Part, Question
 from tdexam.templates import Templates
 from tdexam.writers import Output, pools
 from tdexam.writers.html import escaped
 from tdexam.writers.html import questions as html
+from tdexam.writers.labels import worth
 from tdexam.writers.pools import Item, Pool
 
 _FILE = "moodle.xml"
@@ -101,7 +102,7 @@ def _field(question: Question, index: int, scale: int, templates: Templates) -> 
     else:
         kind, hint, replies = "SHORTANSWER", pools.typed_hint(part, templates), _words(part, wrong)
     gap = f"{{{part.marks * scale}:{kind}:{'~'.join(replies)}}}"
-    return html.ReplyBox(html.about(templates, hint, part.marks), gap)
+    return html.ReplyBox(worth(templates.labels, part.marks, hint), gap)
 
 
 @lru_cache(maxsize=4096)
@@ -135,12 +136,10 @@ def _offers(part: Part) -> dict[frozenset[str], str]:
     Tick boxes would give part of the mark for part of a tie, so each set of words is an option.
     """
     if part.kind == "choice":
-        options = zip(LETTERS, part.options, strict=False)
-        return {frozenset(name): html.printed(option) for name, option in options}
-    words = [plain(option) for option in part.options]
-    most = len(words) if part.kind == "words" else 1
+        return {frozenset(name): html.printed(option) for name, option in part.choices}
+    most = len(part.options) if part.kind == "words" else 1
     sizes = range(1, most + 1) if most <= _MOST_IN_A_LIST else ()
-    sets = [each for size in sizes for each in combinations(words, size)]
+    sets = [each for size in sizes for each in combinations(part.replies, size)]
     offers = {frozenset(each): html.printed((Span(", ".join(each)),)) for each in sets}
     # One list with no right option would make Moodle refuse the whole file.
     return offers if part.answer in offers else {}

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from tdexam.errors import Place, TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import plain
-from tdexam.paper import Part, Question
+from tdexam.paper import Part, Question, letters
 from tdexam.templates import Templates
-from tdexam.writers.html.questions import letter
+from tdexam.writers.labels import worth
 
 # Both platforms hold a number as a float, which keeps this many digits safely.
 FLOAT_DIGITS = 14
@@ -43,11 +42,11 @@ def pools(papers: Sequence[Sequence[Item]], templates: Templates) -> list[Pool]:
         for item in paper:
             variants.setdefault(item.problem, {})[item.xml] = item
     times = Counter(item.problem for paper in papers[:1] for item in paper)
-    words, labels, found = templates.words("platforms"), templates.words("labels"), []
+    words, found = templates.words("platforms"), []
     for number, (problem, items) in enumerate(variants.items(), 1):
         marks = max(item.marks for item in items.values())
-        worth = labels.counted("marks", numbers.exact(marks))
-        name = words("pool", number=_padded(number, len(variants)), problem=problem, marks=worth)
+        each = worth(templates.labels, marks)
+        name = words("pool", number=_padded(number, len(variants)), problem=problem, marks=each)
         named = [
             (words("variant", number=number, variant=_padded(at, len(items))), item)
             for at, item in enumerate(items.values(), 1)
@@ -81,7 +80,7 @@ def typed_hint(part: Part, templates: Templates) -> str:
 
 def word_spellings(part: Part, words: Iterable[str]) -> list[str]:
     """The ways to type a set of words. The first is in the order in which the part lists them."""
-    listed = {plain(option): at for at, option in enumerate(part.options)}
+    listed = {word: at for at, word in enumerate(part.replies)}
     ordered = sorted(words, key=lambda word: (listed.get(word, 0), word))
     few = len(ordered) <= _MOST_IN_ANY_ORDER
     orders = permutations(ordered) if few else [tuple(ordered), tuple(sorted(ordered))]
@@ -89,5 +88,5 @@ def word_spellings(part: Part, words: Iterable[str]) -> list[str]:
 
 
 def refusal(file: str, question: Question, part: Part | None, why: str) -> TdexamError:
-    which = f'problem "{question.problem}"' + (f", part {letter(part)}," if part else "")
+    which = f'problem "{question.problem}"' + (f", part {letters(part.label)}," if part else "")
     return TdexamError(f"{which} cannot be exported: {why}, or leave the problem out.", Place(file))

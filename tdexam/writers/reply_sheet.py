@@ -7,8 +7,17 @@ from pathlib import Path
 from tdexam import limits
 from tdexam.report import ReplyRow
 from tdexam.writers.gradebook.grades import inert
-from tdexam.writers.workbooks.book import HEADER, RULE, open_book
-from tdexam.writers.workbooks.entry import NUMERIC, TYPED, add_decoys, show_decimals, unmatched
+from tdexam.writers.workbooks.book import RULE, open_book
+from tdexam.writers.workbooks.entry import (
+    FRACTIONS,
+    NUMERIC,
+    TEXTS,
+    TYPED,
+    add_decoys,
+    show_decimals,
+    unmatched,
+)
+from tdexam.writers.workbooks.tables import Column, write_table
 
 _PLAIN = TYPED.but(text_wrap=False, border_color=RULE)
 _KNOWN = _PLAIN.but(bg_color="#FFFFFF", align="left", indent=1)
@@ -36,23 +45,17 @@ def write_reply_sheet(
     with open_book(path) as book:
         sheet = book.add_sheet("Replies")
         # Whole columns are formatted, so that a row added below keeps 0042 and 3/8 too.
-        text_column, reply_column = (
-            book.workbook.add_format({"num_format": style.properties["num_format"]})
-            for style in (TYPED, NUMERIC)
+        columns = [
+            Column(*each, TEXTS, True) for each in zip(header, (110, 190, 105), strict=False)
+        ]
+        columns += [Column(unmatched(label), 80, FRACTIONS, True) for label in labels]
+        cells = (
+            [(text, _PLAIN if versions and not text else _KNOWN) for text in row[:3]]
+            + [("", _REPLY if label in row.labels else _ABSENT) for label in labels]
+            for row in rows
         )
-        for at, (title, pixels) in enumerate(zip(header, (110, 190, 105), strict=False)):
-            sheet.set_column_pixels(at, at, pixels, text_column)
-            book.write(sheet, 0, at, title, HEADER)
-        for at, label in enumerate(labels, 3):
-            sheet.set_column_pixels(at, at, 80, reply_column)
-            book.write(sheet, 0, at, unmatched(label), HEADER)
+        write_table(book, sheet, columns, cells)
         show_decimals(book, sheet, [(1, 3, limits.SHEET_ROWS, len(header) - 1)])
-        sheet.freeze_panes(1, 1)
-        for number, row in enumerate(rows, 1):
-            for at, text in enumerate(row[:3]):
-                book.write(sheet, number, at, text, _PLAIN if versions and not text else _KNOWN)
-            for at, label in enumerate(labels, 3):
-                book.write(sheet, number, at, "", _REPLY if label in row.labels else _ABSENT)
         worded = {at: words[label] for at, label in enumerate(labels, 3) if label in words}
         add_decoys(sheet, len(rows) + 1, len(header), worded)
         if 0 < len(",".join(versions)) < 255:

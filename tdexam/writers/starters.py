@@ -11,6 +11,7 @@ from tdexam.sheets import Row
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks.book import Book, Worksheet
 from tdexam.writers.workbooks.entry import unmatched
+from tdexam.writers.workbooks.tables import Column, write_table
 
 _CELL = books.TEXT.but(num_format="@", valign="top")
 _HEADER = books.HEADER.but(num_format="@", align="left")
@@ -203,23 +204,17 @@ def _add_table(
     empty: int = _EMPTY,
 ) -> Worksheet:
     """Whole columns are Text, so that nothing typed later becomes a date or a formula."""
-    sheet, widths = book.add_sheet(name), []
-    for column, (title, *cells) in enumerate(zip(header, *lines, strict=True)):
+    sheet, columns = book.add_wide_sheet(name, "A4"), []
+    for title, *cells in zip(header, *lines, strict=True):
         needed = max((books.width(cell) + 8 for cell in cells if cell), default=empty)
         pixels = min(max(_NARROWEST, needed, books.width(title, _HEADER) + 8), _WIDEST)
-        sheet.set_column_pixels(column, column, pixels, book.format(_CELL))
-        book.write(sheet, 0, column, title, _HEADER)
-        widths.append(pixels)
+        columns.append(Column(title, pixels, _CELL, whole=True))
+    rows = ([first, *map(unmatched, rest)] for first, *rest in lines)
+    write_table(book, sheet, columns, rows, _HEADER)
     sheet.set_row(0, 22)
     for number, line in enumerate(lines, 1):
-        tallest = max(map(books.height, line, widths))
+        tallest = max(map(books.height, line, [column.pixels for column in columns]))
         sheet.set_row(number, min(tallest + 4, books.TALLEST_ROW))
-        for column, cell in enumerate(line):
-            if cell:
-                book.write(sheet, number, column, unmatched(cell) if column else cell, _CELL)
-    sheet.freeze_panes(1, 1)
-    books.set_printing(sheet, "A4")
-    sheet.set_landscape()
     sheet.hide_gridlines(0)
     return sheet
 

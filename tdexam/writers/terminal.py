@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from textwrap import fill
 
-from tdexam.notation.numbers import exact
 from tdexam.notation.text import plain
-from tdexam.paper import LETTERS, Question, Table
+from tdexam.paper import Question, Table
 from tdexam.templates import Words
+from tdexam.writers.labels import either, worth
 
 _WIDTH = 96
 
@@ -28,11 +28,10 @@ def question_lines(question: Question, words: Words) -> Iterator[str]:
         yield from _table(block) if isinstance(block, Table) else [fill(plain(block), _WIDTH)]
         yield ""
     for part in question.parts:
-        about = ", ".join(filter(None, [part.hint, words.counted("marks", exact(part.marks))]))
+        about = worth(words, part.marks, part.hint, ", ")
         yield _wrapped(f"{part.label}. {plain(part.prompt)} [{about}]")
-        if part.kind == "choice":
-            for letter, option in zip(LETTERS, part.options, strict=False):
-                yield _wrapped(f"{letter}) {plain(option)}", 4)
+        for letter, option in part.choices:
+            yield _wrapped(f"{letter}) {plain(option)}", 4)
 
 
 def solution_lines(question: Question, words: Words) -> Iterator[str]:
@@ -44,8 +43,7 @@ def solution_lines(question: Question, words: Words) -> Iterator[str]:
     for step in solution.steps:
         if step.heading:
             yield plain(step.heading)
-        sums = f" = {plain(step.numbers)}" if step.numbers else ""
-        yield _wrapped(f"{plain(step.symbols)}{sums} {plain(step.result)}", 2)
+        yield _wrapped(plain(step.line), 2)
         if step.why:
             yield _wrapped(f"{words('why')} {plain(step.why)}", 6)
     yield ""
@@ -56,5 +54,5 @@ def solution_lines(question: Question, words: Words) -> Iterator[str]:
     if solution.wrong_answers:
         yield from ("", f"{words('wrong_answers')}:")
     for wrong in solution.wrong_answers:
-        feedback = f" {words('or')} ".join(map(plain, wrong.feedback))
+        feedback = plain(either(words, wrong.feedback))
         yield _wrapped(f"{question.wrong_replies(wrong)}: {feedback}", 2)

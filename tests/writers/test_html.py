@@ -2,13 +2,15 @@ import pytest
 
 from tdexam.notation.text import Span, prose
 from tdexam.paper import Table
-from tdexam.writers.html import attribute, block, inline, with_mathjax, with_mathml
+from tdexam.writers.html import attribute, with_mathjax
+from tdexam.writers.html.questions import printed
+from tdexam.writers.page.typesetting import block
 from tests.writers.platforms import MARKUP, Page
 
 
-@pytest.mark.parametrize("printer", [with_mathjax, with_mathml])
+@pytest.mark.parametrize("printer", [printed, block])
 def test_markup_in_prose_stays_text(printer):
-    page = Page(block(prose(MARKUP), printer))
+    page = Page(printer(prose(MARKUP)))
     assert page.text == MARKUP
     assert page.tags <= {"p", "span"}
 
@@ -19,7 +21,7 @@ def test_markup_in_prose_stays_text(printer):
 )
 def test_no_platform_finds_its_markup_in_prose_wherever_the_spans_break(markup):
     for at in range(len(markup)):
-        source = inline((Span(markup[:at]), Span(markup[at:])), with_mathjax)
+        source = printed((Span(markup[:at]), Span(markup[at:])))
         assert markup not in source
         assert Page(source).text == markup
 
@@ -40,9 +42,10 @@ def test_an_attribute_stays_text():
 
 def test_a_table_names_its_kind_and_its_walls():
     table = Table((prose("A"), prose("B")), ((None, (Span("x", "x"),)),), "grid")
-    assert block(table, with_mathjax) == (
-        '<table class="grid"><thead><tr><th>A</th><th>B</th></tr></thead>'
-        r'<tbody><tr><td class="wall"></td><td>\(x\)</td></tr></tbody></table>'
+    assert block(table) == (
+        '<div class="wide"><table class="grid"><thead><tr><th>A</th><th>B</th></tr></thead>'
+        '<tbody><tr><td class="wall"></td><td><math><mi>x</mi></math></td></tr></tbody>'
+        "</table></div>"
     )
 
 

@@ -303,3 +303,10 @@ def test_the_key_follows_shuffled_papers(tmp_path):
                 else:
                     assert set(cell.value.split(", ")) == part.answer
         assert not row
+
+
+def test_a_heading_is_merged_across_its_band(tmp_path):
+    """Merges go straight into a list of XlsxWriter's own, which a new release could rename."""
+    sheet = sheet_of(write(tmp_path, *papers(FIXED))[0])
+    row = next(cell.row for cell in filled(sheet) if cell.value == "Question 1")
+    assert f"A{row}:G{row}" in map(str, sheet.merged_cells.ranges)

@@ -6,8 +6,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from tdexam.notation.numbers import Fraction, exact, from_units
-from tdexam.notation.text import plain
-from tdexam.paper import LETTERS, Part, Question
+from tdexam.paper import Part, Question, letters
 from tdexam.templates import Templates
 from tdexam.writers import pools
 from tdexam.writers.canvas.spellings import number_spellings
@@ -60,8 +59,7 @@ def item(question: Question, templates: Templates) -> pools.Item:
         f"<presentation>{_material(form.text)}{form.responses}</presentation>"
         f"<resprocessing>{_SCORE}{conditions}</resprocessing>{comments}"
     )
-    figures = [(html.file_name(f), f.svg) for f in (*question.figures, *question.solution.figures)]
-    shown = tuple((name, svg) for name, svg in figures if name in xml)
+    shown = tuple((name, svg) for name, svg in html.files(question).items() if name in xml)
     return pools.Item(question.problem, question.marks, xml, shown)
 
 
@@ -72,16 +70,9 @@ def _form(question: Question, templates: Templates) -> _Form:
             digits = pools.whole_digits(part.answer) + _BOX_DECIMALS
             if part.decimals <= _BOX_DECIMALS and digits <= pools.FLOAT_DIGITS:
                 return _number(question, part, part.answer, templates)
-        elif len(part.answer) == 1 and part.answer <= _offered(part):
+        elif part.kind != "words" and len(part.answer) == 1 and part.answer <= set(part.replies):
             return _choice(question, part, templates)
     return _blanks(question, templates)
-
-
-def _offered(part: Part) -> set[str]:
-    """What a multiple choice could offer. A set of words has to be typed."""
-    if part.kind == "choice":
-        return set(LETTERS[: len(part.options)])
-    return set(map(plain, part.options)) if part.kind == "word" else set()
 
 
 def _number(question: Question, part: Part, answer: Fraction, templates: Templates) -> _Form:
@@ -103,9 +94,8 @@ def _number(question: Question, part: Part, answer: Fraction, templates: Templat
 def _choice(question: Question, part: Part, templates: Templates) -> _Form:
     wrong = dict(question.wrong_answers_to(0))
     labels = conditions = comments = score = ""
-    for at, option in enumerate(part.options):
-        ident = at + 1
-        reply = frozenset([LETTERS[at] if part.kind == "choice" else plain(option)])
+    for ident, (option, picked) in enumerate(zip(part.options, part.replies, strict=True), 1):
+        reply = frozenset([picked])
         chosen = f'<varequal respident="response1">{ident}</varequal>'
         labels += (
             f'<response_label ident="{ident}">{_material(html.printed(option))}</response_label>'
@@ -132,7 +122,7 @@ def _blanks(question: Question, templates: Templates) -> _Form:
     share = f"{100 / len(question.parts):.2f}"
     fields, responses, conditions = [], "", ""
     for index, part in enumerate(question.parts):
-        blank, first = f"{html.letter(part)}_{tag}", 1000 * (index + 1)
+        blank, first = f"{letters(part.label)}_{tag}", 1000 * (index + 1)
         box = f"{html.lettered_options(part)}[{blank}]"
         fields.append(html.ReplyBox(pools.typed_hint(part, templates), box))
         responses += (
@@ -154,7 +144,7 @@ def _spellings(question: Question, part: Part) -> tuple[str, ...]:
         return number_spellings(part.answer, part.decimals)
     if part.kind == "choice":
         return tuple(name + end for name in sorted(part.answer) for end in ("", ".", ")"))
-    if len({plain(option).lower() for option in part.options}) < len(part.options):
+    if len({word.lower() for word in part.replies}) < len(part.options):
         why = "two of its words differ only in capitals, which Canvas ignores. Rename one"
         raise pools.refusal(FILE, question, part, why)
     return tuple(map(escaped, pools.word_spellings(part, part.answer)))

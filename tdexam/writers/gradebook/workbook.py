@@ -9,33 +9,10 @@ from typing import Any
 from tdexam.notation.text import plain
 from tdexam.report import Gradebook, Result, Slot
 from tdexam.writers.gradebook.columns import GRADEBOOK
-from tdexam.writers.gradebook.tables import (
-    FIRST_ROW,
-    HEADING,
-    LEFT,
-    MIDDLE,
-    SHARE,
-    WRAPPED,
-    Column,
-    Content,
-    add_table,
-    open_long_book,
-)
-from tdexam.writers.gradebook.worksheets import (
-    AMBER,
-    file_sheets,
-    refuse_typing,
-    reply_sheets,
-    review_sheets,
-)
-from tdexam.writers.workbooks.book import (
-    GREY,
-    HEADER,
-    INK,
-    PALE,
-    Book,
-    set_printing,
-)
+from tdexam.writers.gradebook.tables import FIRST_ROW, HEADING, SHARE, WRAPPED, add_table
+from tdexam.writers.gradebook.worksheets import AMBER, refuse_typing, sheets_to_type_in
+from tdexam.writers.workbooks.book import GREY, HEADER, INK, PALE, Book, Content, open_book
+from tdexam.writers.workbooks.tables import LEFT, MIDDLE, Column
 
 _BANDS = 10
 _CHARTED = 8
@@ -55,9 +32,8 @@ _MISCONCEPTIONS = (
 
 def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
     """A very large class's replies run on into gradebook-2.xlsx."""
-    review, *more = review_sheets(gradebook, page)
-    long = [*file_sheets(gradebook, page), *more, *reply_sheets(gradebook, page)]
-    with open_long_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title) as book:
+    review, long = sheets_to_type_in(gradebook, page)
+    with open_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title, long=True) as book:
         _add_summary(book, gradebook, page)
         _add_scores(book, gradebook, page)
         review(book)
@@ -66,7 +42,7 @@ def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
         _add_questions(book, gradebook, page)
         _add_misconceptions(book, gradebook, page)
     for number, start in enumerate(range(_LONG_SHEETS, len(long), _LONG_SHEETS), 2):
-        with open_long_book(folder / f"{GRADEBOOK}-{number}.xlsx", gradebook.title) as book:
+        with open_book(folder / f"{GRADEBOOK}-{number}.xlsx", gradebook.title, long=True) as book:
             for add in long[start : start + _LONG_SHEETS]:
                 add(book)
 
@@ -78,10 +54,7 @@ def _share(result: Result) -> float | None:
 
 
 def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
-    sheet = book.add_sheet("Summary")
-    sheet.hide_gridlines(2)
-    sheet.set_landscape()
-    set_printing(sheet, page, "Summary")
+    sheet = book.add_wide_sheet("Summary", page, "Summary")
     sheet.fit_to_pages(1, 1)
     for column, pixels in enumerate((190, 90, 24)):
         sheet.set_column_pixels(column, column, pixels)
@@ -92,8 +65,8 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
     counts = {name.capitalize(): status[name] for name in ("marked", "pending", "missing")}
     counts["Items on the Review sheet"] = len(gradebook.concerns)
     measures = {"Mean": mean, "Median": median, "Standard deviation": pstdev}
-    spread = {name: measure(shares) if shares else None for name, measure in measures.items()}
-    spread |= {"Lowest": min(shares, default=None), "Highest": max(shares, default=None)}
+    summary = {name: measure(shares) if shares else None for name, measure in measures.items()}
+    summary |= {"Lowest": min(shares, default=None), "Highest": max(shares, default=None)}
     # A score exactly on a boundary belongs to the band above, whatever floats make of it.
     banded = Counter(min(int(share * _BANDS + 1e-9), _BANDS - 1) for share in shares)
     step = 100 // _BANDS
@@ -104,7 +77,7 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
     row = 1
     tables: list[tuple[str, str, Any, Any]] = [
         ("Class", "Number", counts, MIDDLE),
-        ("Final scores", "Share", spread, SHARE),
+        ("Final scores", "Share", summary, SHARE),
         ("Score", "Students", bands, MIDDLE),
     ]
     for left, right, values, style in tables:
@@ -114,7 +87,7 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
         for name, value in values.items():
             row += 1
             book.write(sheet, row, 0, name, LEFT)
-            sheet.write(row, 1, value, book.format(style))
+            book.write(sheet, row, 1, value, style)
         row += 1
     scores = _chart(book, "column", "Students by score", ("Summary", row - _BANDS), bands)
     sheet.insert_chart(2, 3, scores, {"description": "The students in each band of scores"})

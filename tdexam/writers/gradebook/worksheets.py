@@ -7,33 +7,19 @@ from functools import partial
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tdexam import limits
-from tdexam.report import Concern, Gradebook, MarkedReply
+from tdexam.report import Concern, Gradebook, MarkedReply, Result
 from tdexam.writers.gradebook.columns import DECISIONS, IDENTITY, REVISION
-from tdexam.writers.gradebook.tables import (
-    FIRST_ROW,
-    LEFT,
-    MIDDLE,
-    WRAPPED,
-    Column,
-    Content,
-    add_table,
-)
-from tdexam.writers.workbooks.book import GREEN, RED, Book, Worksheet
+from tdexam.writers.gradebook.tables import FIRST_ROW, WRAPPED, add_table
+from tdexam.writers.workbooks.book import GREEN, RED, Book, Content, Worksheet
 from tdexam.writers.workbooks.entry import NUMERIC, TYPED, add_decoys, show_decimals, unmatched
+from tdexam.writers.workbooks.tables import LEFT, MIDDLE, Column
 
 AMBER = "#9A5B00"
-VERDICTS = {
-    "correct": "correct",
+# The verdicts that the gradebook words otherwise.
+_WORDED = {
     "follow_through": "follow-through",
-    "diagnosed": "diagnosed",
-    "wrong": "wrong",
     "no_work": "no work shown",
     "unrepaired": "line without its value",
-    "blank": "blank",
-    "unreadable": "unreadable",
-    "void": "void",
-    "credited": "credited",
-    "overridden": "overridden",
 }
 _COLOURS = {
     GREEN: ("correct", "follow-through"),
@@ -60,11 +46,8 @@ _REPLIES = [
 ]
 _FILES = [
     *(Column(IDENTITY["number"], 70), Column("File", 330, WRAPPED), _STUDENT),
-    *(
-        Column("Paper code", 110),
-        Column("State", 380, WRAPPED),
-        Column(DECISIONS["use"], 70, TYPED),
-    ),
+    *(Column("Paper code", 110), Column("State", 380, WRAPPED)),
+    Column(DECISIONS["use"], 70, TYPED),
 ]
 _AGAIN = "Then save, and run tdexam grade again."
 _HOW = (
@@ -82,28 +65,25 @@ _MOST_WORDS = 30
 AddSheet = Callable[[Book], None]
 
 
-def review_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
-    rows = [_review_row(concern) for concern in gradebook.concerns]
-    note = _HOW if rows else "Nothing needs your eye."
-    return _split("Review", note, _REVIEW, rows, gradebook.revision, page)
+def sheets_to_type_in(gradebook: Gradebook, page: str) -> tuple[AddSheet, list[AddSheet]]:
+    """The first Review sheet; and then Files, the rest of Review, and Replies."""
+    concerns = list(map(_review_row, gradebook.concerns))
+    replies = [_reply_row(result, line) for result in gradebook.results for line in result.lines]
+    split = partial(_split, gradebook.revision, page)
+    first, *more = split(
+        "Review", _HOW if concerns else "Nothing needs your eye.", _REVIEW, concerns
+    )
+    files = split("Files", _HOW_FILES, _FILES, gradebook.files)
+    return first, [*files, *more, *split("Replies", _HOW, _REPLIES, replies)]
 
 
-def reply_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
-    rows = [
-        (
-            *(result.student, result.name, line.mark.label, line.slot.problem, line.mark.reply),
-            *(line.right, VERDICTS[line.mark.verdict], ", ".join(line.mark.mistakes)),
-            "pending" if line.mark.earned is None else line.mark.earned,
-            *_decided(line),
-        )
-        for result in gradebook.results
-        for line in result.lines
-    ]
-    return _split("Replies", _HOW, _REPLIES, rows, gradebook.revision, page)
-
-
-def file_sheets(gradebook: Gradebook, page: str) -> Iterator[AddSheet]:
-    return _split("Files", _HOW_FILES, _FILES, gradebook.files, gradebook.revision, page)
+def _reply_row(result: Result, line: MarkedReply) -> tuple[Content, ...]:
+    mark = line.mark
+    return (
+        *(result.student, result.name, mark.label, line.slot.problem, mark.reply, line.right),
+        *(_WORDED.get(mark.verdict, mark.verdict), ", ".join(mark.mistakes)),
+        *("pending" if mark.earned is None else mark.earned, *_decided(line)),
+    )
 
 
 def _decided(line: MarkedReply) -> tuple[Content, ...]:
@@ -123,12 +103,12 @@ def _review_row(concern: Concern) -> tuple[Content, ...]:
 
 
 def _split(
+    revision: int,
+    page: str,
     name: str,
     note: str,
     columns: Sequence[Column],
     rows: Sequence[Sequence[Content]],
-    revision: int,
-    page: str,
 ) -> Iterator[AddSheet]:
     def add(title: str, start: int, book: Book) -> None:
         some = rows[start : start + _ROWS]
@@ -138,12 +118,8 @@ def _split(
             _guide(book, sheet, titles, FIRST_ROW + len(some) - 1)
             if DECISIONS["reading"] in titles:
                 words = _words(str(row[titles.index(_RIGHT.title)]) for row in some)
-                add_decoys(
-                    sheet,
-                    FIRST_ROW + len(some),
-                    len(titles),
-                    {titles.index(DECISIONS["reading"]): words},
-                )
+                reading = titles.index(DECISIONS["reading"])
+                add_decoys(sheet, FIRST_ROW + len(some), len(titles), {reading: words})
 
     for count, start in enumerate(range(0, max(len(rows), 1), _ROWS), 1):
         yield partial(add, f"{name} {count}" if start else name, start)

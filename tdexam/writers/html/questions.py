@@ -5,11 +5,11 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
-from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import Span, Text, both, join, prose
-from tdexam.paper import LETTERS, Answer, Figure, Part, Question, Table, WorkedStep
+from tdexam.paper import LETTERS, Answer, Figure, Part, Question, Table, WorkedStep, letters
 from tdexam.templates import Templates
-from tdexam.writers.html import attribute, inline, with_mathjax
+from tdexam.writers.html import attribute, with_mathjax
+from tdexam.writers.labels import either
 
 _TABLE = '<div style="overflow-x:auto"><table style="border-collapse:collapse;margin-bottom:1em">'
 _CELL = "border:1px solid #999;padding:4px 10px;text-align:"
@@ -25,26 +25,20 @@ class ReplyBox(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def printed(text: Text) -> str:
-    return inline(text, with_mathjax)
+    return "".join(map(with_mathjax, text))
 
 
-@lru_cache(maxsize=1024)
 def said(templates: Templates, topic: str, key: str, **fields: str) -> str:
     return printed(templates.words(topic).text(key, **fields))
 
 
-@lru_cache(maxsize=1024)
-def about(templates: Templates, hint: str, marks: Fraction) -> str:
-    return "; ".join(filter(None, [hint, templates.words("labels").counted("marks", exact(marks))]))
-
-
-def letter(part: Part) -> str:
-    """A part's label without the question's number, which a platform does not keep."""
-    return part.label.lstrip("0123456789")
-
-
 def file_name(figure: Figure) -> str:
     return f"tdexam-{sha256(figure.svg.encode()).hexdigest()[:20]}.svg"
+
+
+def files(question: Question) -> dict[str, str]:
+    """The SVG of each figure of a question and its solution, by file name."""
+    return {file_name(each): each.svg for each in (*question.figures, *question.solution.figures)}
 
 
 def pictures(figures: Iterable[Figure], folder: str) -> str:
@@ -56,8 +50,9 @@ def pictures(figures: Iterable[Figure], folder: str) -> str:
 
 
 def lettered_options(part: Part) -> str:
-    options = zip(LETTERS, part.options if part.kind == "choice" else (), strict=False)
-    lines = "<br>".join([f"<strong>{name}.</strong> {printed(option)}" for name, option in options])
+    lines = "<br>".join(
+        [f"<strong>{name}.</strong> {printed(text)}" for name, text in part.choices]
+    )
     return lines and f'<div style="margin:0.3em 1.5em">{lines}</div>'
 
 
@@ -88,7 +83,7 @@ def asked(question: Question, fields: Sequence[ReplyBox], templates: Templates, 
 
 
 def _label(question: Question, part: Part) -> str:
-    return f"<strong>({letter(part)})</strong>&nbsp;" if len(question.parts) > 1 else ""
+    return f"<strong>({letters(part.label)})</strong>&nbsp;" if len(question.parts) > 1 else ""
 
 
 def _fill_table(
@@ -128,7 +123,7 @@ def reply(question: Question, part: Part, answer: Answer, lettered: bool) -> str
 
 
 def feedback(causes: Iterable[Text], templates: Templates) -> str:
-    return f" {said(templates, 'labels', 'or')} ".join(map(printed, dict.fromkeys(causes)))
+    return printed(either(templates.labels, causes))
 
 
 def answers(question: Question, templates: Templates, lettered: bool) -> str:

@@ -1,9 +1,6 @@
 """Self-test cards for Obsidian's Spaced Repetition plugin, which also read well on GitHub."""
 
-from functools import lru_cache
-
-from tdexam.paper import Card, Paper
-from tdexam.templates import Words
+from tdexam.paper import Paper
 from tdexam.writers import Output
 from tdexam.writers.markdown.printing import escaped, markdown
 from tdexam.writers.markdown.questions import printed
@@ -13,24 +10,14 @@ __all__ = ["escaped", "markdown", "printed", "write_paper"]
 
 def write_paper(paper: Paper, output: Output) -> None:
     templates = output.templates
-    labels = templates.words("labels")
+    words, labels = templates.words("cards"), templates.labels
     who = [f"{labels('version')} {paper.student}"] if paper.version else [paper.name]
     page = templates.render(
         "cards.md.j2",
         title=escaped(paper.title),
         who=escaped(" · ".join(filter(None, [*who, f"{labels('code')} {paper.code}"]))),
-        words=_wording(templates.words("cards")),
-        cards=_recall(output.cards),
+        words={key: markdown(words.text(key)) for key in words.sources},
+        cards=[(markdown(card.front), markdown(card.back)) for card in output.cards],
         questions=[printed(question, templates) for question in paper.questions],
     )
     output.answers(paper, "cards", "cards.md").write_bytes(page.encode())
-
-
-@lru_cache
-def _wording(words: Words) -> dict[str, str]:
-    return {key: markdown(words.text(key)) for key in words.sources}
-
-
-@lru_cache
-def _recall(cards: tuple[Card, ...]) -> list[tuple[str, str]]:
-    return [(markdown(card.front), markdown(card.back)) for card in cards]

@@ -1,16 +1,13 @@
 """A question as ready strings of Markdown, for the macros of templates/question.md.j2."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
-from tdexam.notation.numbers import Fraction, exact
-from tdexam.notation.text import both
-from tdexam.paper import LETTERS, Part, Question, Table, WorkedStep
+from tdexam.paper import Part, Question, Table, WorkedStep
 from tdexam.templates import Templates, Words
+from tdexam.writers.labels import worth
 from tdexam.writers.markdown.printing import escaped, formula, markdown, table
 
-_EQUALS, _SPACE = both(" = "), both(" ")
 # A heading, and each step's line of math with its reason.
 Stage = tuple[str, list[tuple[str, str]]]
 
@@ -22,28 +19,13 @@ class Labels(NamedTuple):
     verify: str
 
 
-class PrintedQuestion(TypedDict):
-    """See templates/question.md.j2. Jinja's sandbox reads a key far faster than an attribute."""
-
-    heading: str
-    title: str
-    story: list[str]
-    parts: list[tuple[str, str, str, list[tuple[str, str]]]]
-    forecast: str
-    outcome: str
-    notes: list[str]
-    stages: list[Stage]
-    answers: list[str]
-    checks: list[str]
-    labels: Labels
-
-
-def printed(question: Question, templates: Templates) -> PrintedQuestion:
+def printed(question: Question, templates: Templates) -> dict[str, Any]:
+    """The fields that the template describes. Its sandbox reads keys faster than attributes."""
     question = question.with_parts_in_order()
-    words, solution = templates.words("labels"), question.solution
+    words, solution = templates.labels, question.solution
     forecast, outcome = map(markdown, solution.forecast or ((), ()))
     return {
-        "heading": _heading(words, question.number),
+        "heading": markdown(words.text("question", number=question.number)),
         "title": escaped(question.title),
         "story": [table(b) if isinstance(b, Table) else markdown(b) for b in question.story],
         "parts": [_part(part, words) for part in question.parts if not part.in_table],
@@ -53,7 +35,7 @@ def printed(question: Question, templates: Templates) -> PrintedQuestion:
         "stages": _stages(solution.steps),
         "answers": [f"{part.label} = **{_answer(part)}**" for part in question.parts],
         "checks": [markdown(check.text) for check in solution.checks],
-        "labels": _labels(words),
+        "labels": Labels(*(markdown(words.text(key)) for key in Labels._fields)),
     }
 
 
@@ -62,9 +44,7 @@ def _stages(steps: Sequence[WorkedStep]) -> list[Stage]:
     for step in steps:
         if step.heading or not stages:
             stages.append((markdown(step.heading), []))
-        sums = (_EQUALS, *step.numbers) if step.numbers else ()
-        line = formula((*step.symbols, *sums, _SPACE, *step.result))
-        stages[-1][1].append((line, markdown(step.why)))
+        stages[-1][1].append((formula(step.line), markdown(step.why)))
     return stages
 
 
@@ -73,21 +53,5 @@ def _answer(part: Part) -> str:
 
 
 def _part(part: Part, words: Words) -> tuple[str, str, str, list[tuple[str, str]]]:
-    options = map(markdown, part.options if part.kind == "choice" else ())
-    about = _about(words, part.hint, part.marks)
-    return part.label, markdown(part.prompt), about, list(zip(LETTERS, options, strict=False))
-
-
-@lru_cache
-def _about(words: Words, hint: str, marks: Fraction) -> str:
-    return escaped("; ".join(filter(None, [hint, words.counted("marks", exact(marks))])))
-
-
-@lru_cache
-def _heading(words: Words, number: int) -> str:
-    return markdown(words.text("question", number=number))
-
-
-@lru_cache
-def _labels(words: Words) -> Labels:
-    return Labels(*(markdown(words.text(key)) for key in Labels._fields))
+    options = [(letter, markdown(option)) for letter, option in part.choices]
+    return part.label, markdown(part.prompt), escaped(worth(words, part.marks, part.hint)), options

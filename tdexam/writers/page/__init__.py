@@ -16,7 +16,7 @@ _SCRIPTS = ("page.js", "walkthrough-formulas.js", "walkthrough.js")
 
 def write_paper(paper: Paper, output: Output) -> None:
     templates = output.templates
-    words, labels = templates.words("page"), templates.words("labels")
+    words, labels = templates.words("page"), templates.labels
     remarks: dict[Text, int] = {}
     problems = [(question, *question.spares) for question in paper.questions]
     every_key = [[keys(each, remarks) for each in variants] for variants in problems]

@@ -3,18 +3,11 @@
 from typing import Any
 
 from tdexam.notation.numbers import Fraction, tolerance
-from tdexam.notation.text import Text, plain
-from tdexam.paper import LETTERS, Answer, Part, Question
+from tdexam.notation.text import Text
+from tdexam.paper import Answer, Part, Question
 
 # Both ends of an interval, as exact fractions; or the list of values that must be picked.
 Match = dict[str, list[str]]
-
-
-def values(part: Part) -> list[str]:
-    """What each option stands for: its letter, or its word."""
-    if part.kind == "choice":
-        return list(LETTERS[: len(part.options)])
-    return [plain(option) for option in part.options]
 
 
 def keys(question: Question, remarks: dict[Text, int]) -> list[dict[str, Any]]:

@@ -4,11 +4,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from tdexam.notation.numbers import exact
 from tdexam.notation.text import Span, both, join, plain
 from tdexam.paper import Block, Part, Question, Table, WorkedStep
 from tdexam.templates import Words
-from tdexam.writers.page.keys import values
+from tdexam.writers.labels import worth
 from tdexam.writers.page.typesetting import block, figure, inline
 
 # An empty group gives a sign at a formula's edge the spacing of an operator.
@@ -58,8 +57,8 @@ def _field(position: int, part: Part, labels: Words) -> PagePart:
         control = "number" if part.kind == "number" else "text"
     # A hint that lists the options, or asks for a letter, is no use beside buttons.
     hint = "" if control == "radio" else part.hint
-    about = " · ".join(filter(None, [hint, labels.counted("marks", exact(part.marks))]))
-    options = list(zip(values(part), map(inline, part.options), strict=True))
+    about = worth(labels, part.marks, hint, " · ")
+    options = list(zip(part.replies, map(inline, part.options), strict=True))
     lettered = part.kind == "choice"
     return PagePart(position, part.label, inline(part.prompt), about, control, options, lettered)
 
@@ -75,6 +74,6 @@ def _fill(table: Table, fields: dict[str, PagePart]) -> tuple[Any, ...]:
 
 
 def step_line(step: WorkedStep) -> tuple[Markup, ...]:
-    sums = (join(_EDGE, both(" = "), *step.numbers),) if step.numbers else ()
+    sums = step.numbers and (join(_EDGE, *step.sums()),)
     line = (step.symbols, sums, (join(_EDGE, both(" "), *step.result),))
     return tuple(map(inline, (step.heading, *line, step.why)))

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from functools import lru_cache
+from html import escape
 
 from markupsafe import Markup
 
 from tdexam.notation.latex import mathml
 from tdexam.notation.text import Span, Text
 from tdexam.paper import Block, Figure, Table
-from tdexam.writers import html
 
 # About as many characters as fit a phone's line.
 _LONGEST = 26
@@ -19,34 +19,41 @@ _NESTING = {"{": 1, "\\left": 1, "\\begin": 1, "}": -1, "\\right": -1, "\\end": 
 _NAME = re.compile(r"<mi>([^<]{2,}|[^\w<])</mi>")
 _RARE_LETTER = re.compile("<mi[^>]*>([\U0001d400-\U0001d7ff]+)</mi>")
 _PRIMED = re.compile(r"<msup>(<mi>[^<]*</mi>)<mo[^>]*>([′″]+)</mo></msup>")
+# A browser would start a line with the full stop that follows a formula.
 _LAST_FORMULA = re.compile(r"(<math>(?:(?!<math>).)*?</math>[.,;:?)]+)")
 
 
 @lru_cache(maxsize=2048)
 def inline(text: Text) -> Markup:
-    return Markup(_glued(html.inline(text, _span)))
+    return Markup(_LAST_FORMULA.sub(r'<span class="whole">\1</span>', _spans(text)))
 
 
 def block(content: Block) -> Markup:
-    """A wide table scrolls by itself, so that the page does not."""
-    if isinstance(content, Table):
-        return Markup(f'<div class="wide">{html.block(content, _span)}</div>')
-    return Markup(f"<p>{inline(content)}</p>")
+    """A paragraph, or a table that scrolls by itself so that the page does not."""
+    if not isinstance(content, Table):
+        return Markup(f"<p>{inline(content)}</p>")
+    header = "".join(f"<th>{_spans(cell)}</th>" for cell in content.header)
+    rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in content.rows)
+    body = f"<thead><tr>{header}</tr></thead><tbody>{rows}</tbody>"
+    return Markup(f'<div class="wide"><table class="{content.kind}">{body}</table></div>')
+
+
+def _cell(text: Text | None) -> str:
+    return '<td class="wall"></td>' if text is None else f"<td>{_spans(text)}</td>"
 
 
 def figure(drawn: Figure) -> Markup:
     return Markup(f"<figure>{drawn.svg}</figure>")
 
 
-def _glued(markup: str) -> str:
-    """A browser would start a line with the full stop that follows a formula."""
-    return _LAST_FORMULA.sub(r'<span class="whole">\1</span>', markup)
+def _spans(text: Text) -> str:
+    return "".join(map(_span, text))
 
 
 @lru_cache(maxsize=2048)
 def _span(span: Span) -> str:
     if span.tex is None:
-        return html.with_mathml(span)
+        return escape(span.text)
     return "".join(map(_formula, _pieces(span.tex) if len(span.text) > _LONGEST else [span.tex]))
 
 

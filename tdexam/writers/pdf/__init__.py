@@ -34,7 +34,6 @@ def finish(pieces: Sequence[Path], output: Output) -> None:
 
 
 def write_feedback(feedback: Feedback, path: Path, output: Output) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     _write(path, "feedback.typ", feedback_data(feedback, output), feedback.paper, output)
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from tdexam.notation.text import Span, Text, plain, prose
-from tdexam.paper import LETTERS, Block, Paper, Part, Question, Table, WorkedStep, WrongAnswer
+from tdexam.paper import Block, Paper, Part, Question, Table, WorkedStep, WrongAnswer
 from tdexam.report import show_marks
 from tdexam.writers import Output
 from tdexam.writers.pdf.formulas import Node, formulas
@@ -55,7 +55,7 @@ class Content:
 
     def __init__(self, output: Output, answers: bool) -> None:
         self._output, self._answers = output, answers
-        self._labels = output.templates.words("labels")
+        self._labels = output.templates.labels
         self._words = output.templates.words("pdf")
 
     def _marks(self, owner: Paper | Question | Part) -> str:
@@ -119,12 +119,11 @@ class Content:
                 yield self._words(key, hint=shared[0], marks=shared[1], **ends)
 
     def _part(self, part: Part) -> Data:
-        options = zip(LETTERS, part.options if part.kind == "choice" else (), strict=False)
         return self._box(part) | {
             "prompt": spans(part.prompt),
             "hint": part.hint,
             "marks": self._marks(part),
-            "options": [[letter, spans(option)] for letter, option in options],
+            "options": [[letter, spans(option)] for letter, option in part.choices],
             "lines": _lines([part.prompt, prose(part.hint), *part.options]) + len(part.options),
             "short": all(len(plain(option)) < 12 for option in part.options),
         }
@@ -184,12 +183,11 @@ def _wrong_answer(wrong: WrongAnswer, question: Question) -> Data:
 
 
 def _step(step: WorkedStep) -> Data:
-    sums = (Span("=\u00a0"), *step.numbers) if step.numbers else ()
     length = len(plain(step.symbols + step.numbers + step.result))
     return {
         "heading": spans(step.heading),
         "symbols": spans(step.symbols),
-        "numbers": spans(sums),
+        "numbers": spans(step.sums(Span("=\u00a0"))),
         "result": spans(step.result),
         "lines": _lines([step.symbols, step.numbers, step.why]),
         "long": length > _LINE,

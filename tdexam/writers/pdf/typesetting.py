@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tdexam.data import bundled
 from tdexam.errors import Place, TdexamError
-from tdexam.templates import Templates
+from tdexam.templates import Templates, template_failure
 
 if TYPE_CHECKING:
     from typst import Compiler, TypstError
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _NO_GLYPH = re.compile(r'the text `"(.*?)"` could not be displayed', re.DOTALL)
 _ESCAPE = re.compile(r"\\u\{([0-9a-f]+)\}")
 _LOCATION = re.compile(r"([\w-]+\.typ):(\d+):\d+")
-_EMPTY_RUNS = 1
 # Text that was found to need a system font.
 _beyond_bundled: set[str] = set()
 
@@ -47,9 +46,8 @@ def _compile(files: dict[str, bytes], system_fonts: bool) -> bytes:
             raise MissingFont(_ESCAPE.sub(lambda code: chr(int(code[1], 16)), found[1])) from None
         raise
     # Typst keeps what its last ten runs laid out, though a paper reuses only the paper before.
-    # Empty runs push the rest out, which saves a third of the memory.
-    for _ in range(_EMPTY_RUNS):
-        _compiler(system_fonts).compile(b"", format="svg")
+    # An empty run pushes the rest out, which saves a third of the memory.
+    _compiler(system_fonts).compile(b"", format="svg")
     assert isinstance(pdf, bytes)
     return pdf
 
@@ -85,8 +83,7 @@ def _located(error: "TypstError", templates: Templates) -> TdexamError:
         return TdexamError(f"cannot make a PDF: {reason}. Simplify that text or formula.")
     lines = _LOCATION.findall(error.diagnostic)
     places = (Place(file, line=int(line)) for file, line in lines if file in changed)
-    remedy = "Compare it with the bundled template (`tdexam templates DIR` writes them)."
-    return TdexamError(f"the template fails: {reason}. {remedy}", next(places, Place(changed[0])))
+    return template_failure(reason, next(places, Place(changed[0])))
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -11,10 +11,12 @@ from io import BytesIO
 from itertools import accumulate
 from math import ceil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_pixel_width
 
 from tdexam.notation.expressions import Value, as_text
@@ -24,6 +26,7 @@ from tdexam.notation.text import END, SUB, SUP, Text, plain, runs
 # XlsxWriter has no type stubs.
 Worksheet = Any
 Format = Any
+Content = str | float | Fraction | None
 
 INK, GREY, RULE, GREEN, RED = "#1F3A5F", "#5F6B7A", "#B4BECA", "#1B7340", "#B3261E"
 PALE, CREAM = "#E9EFF6", "#FFFBE6"
@@ -31,7 +34,7 @@ TALLEST_ROW = 409
 PAPER_SIZES = {"a4": 9, "letter": 1}
 
 # A fixed date makes the same workbook the same bytes.
-CREATED = datetime(2000, 1, 1, tzinfo=UTC)
+_CREATED = datetime(2000, 1, 1, tzinfo=UTC)
 _LARGEST = 10**307
 _USUAL_SIZE = 11
 _SPACE = 3
@@ -100,20 +103,30 @@ class Book:
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         return sheet
 
+    def add_wide_sheet(self, name: str, page: str, left: str = "", right: str = "") -> Worksheet:
+        """A sheet with no gridlines, which prints across the page with this footer."""
+        sheet = self.add_sheet(name)
+        sheet.hide_gridlines(2)
+        sheet.set_landscape()
+        set_printing(sheet, page, left, right)
+        return sheet
+
     def write(
-        self, sheet: Worksheet, row: int, column: int, text: Text | str, style: Style = TEXT
+        self, sheet: Worksheet, row: int, column: int, text: Text | Content, style: Style = TEXT
     ) -> None:
-        """Write text as text, even `=1+1`."""
-        if not isinstance(text, str):
+        """Write a cell. Text stays text, even `=1+1`."""
+        if isinstance(text, tuple):
             joined = "".join([span.text for span in text])
             if END in joined and (fragments := self._fragments(text, joined.count(END), style)):
                 sheet.write_rich_string(row, column, *fragments, self.format(style))
                 return
             text = plain(text) if END in joined else joined
-        if text:
+        if text is None or text == "":
+            sheet.write_blank(row, column, None, self.format(style))
+        elif isinstance(text, str):
             sheet.write_string(row, column, text, self.format(style))
         else:
-            sheet.write_blank(row, column, None, self.format(style))
+            sheet.write_number(row, column, float(text), self.format(style))
 
     def _fragments(self, text: Text, scripts: int, style: Style) -> list[Any]:
         """A rich string; nothing if it would be one run, or has a script within a script."""
@@ -128,13 +141,23 @@ class Book:
 
 
 @contextmanager
-def open_book(path: Path, title: str = "") -> Iterator[Book]:
-    """The file is written in one go at the end, so a full disk is a plain OSError."""
+def open_book(path: Path, title: str = "", long: bool = False) -> Iterator[Book]:
+    """A workbook that is saved in one go at the end, so that a full disk is a plain OSError.
+
+    A `long` one's rows go to disk as they are written, so write each sheet from the top down.
+    Held in memory, the replies of 3,000 students would take 300 MB.
+    """
     packed = BytesIO()
-    workbook = Workbook(packed, {"in_memory": True})
-    workbook.set_properties({"title": title, "created": CREATED})
-    yield Book(workbook)
-    workbook.close()
+    scratch = TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) if long else None
+    with scratch or nullcontext() as tmpdir:
+        options = {"constant_memory": long, "in_memory": not long, "tmpdir": tmpdir}
+        workbook = Workbook(packed, options)
+        workbook.set_properties({"title": title, "created": _CREATED})
+        yield Book(workbook)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
     path.write_bytes(packed.getvalue())
 
 

@@ -11,13 +11,15 @@ from itertools import permutations, zip_longest
 from xlsxwriter.utility import xl_range
 
 from tdexam.sheets import DECOY_ROW
-from tdexam.writers.workbooks.book import EDITABLE, Book, Worksheet
+from tdexam.writers.workbooks.book import EDITABLE, Book, Style, Worksheet
 
 # Text keeps 0042 and 1/2 as they are, but does not calculate a formula.
 TYPED = EDITABLE.but(num_format="@")
 # Only a fraction's format takes 3/8 for a number, and not a date. Its five places are for a viewer
 # that ignores `show_decimals`: it shows 0.37 as 37/100, and not as 3/8.
 NUMERIC = EDITABLE.but(num_format="# ?/?????", text_wrap=False, shrink=True)
+# The same for whole columns, which have no colour.
+TEXTS, FRACTIONS = (Style({"num_format": s.properties["num_format"]}) for s in (TYPED, NUMERIC))
 
 # The first row and column, and the last.
 Area = tuple[int, int, int, int]

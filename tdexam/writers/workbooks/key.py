@@ -1,6 +1,6 @@
 """The key: a row for each student, and a column for each part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,8 @@ from tdexam.notation.numbers import Fraction, rounded
 from tdexam.paper import Paper, Part
 from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
-from tdexam.writers.workbooks.book import BOXED, HEADER, Book, stored, with_decimals
+from tdexam.writers.workbooks.book import BOXED, HEADER, Book, Style, stored, with_decimals
+from tdexam.writers.workbooks.tables import Column, write_table
 
 _WHO = BOXED.but(align="left", indent=1, text_wrap=False)
 _PROBLEM = _WHO.but(font_size=10, font_color=books.GREY, bg_color="#F6F8FB")
@@ -52,7 +53,7 @@ def _answer(part: Part) -> str | float:
 
 def write_key(path: Path, rows: Sequence[KeyRow], output: Output) -> None:
     """Shuffled papers differ in their parts, so the columns are those of all the papers."""
-    question = output.templates.words("labels")
+    question = output.templates.labels
     found = {place: entry.heading for row in rows for place, entry in row.entries.items()}
     columns = [(at, found[at] or question("question", number=at[0])) for at in sorted(found)]
     with books.open_book(path, output.title) as book:
@@ -61,38 +62,30 @@ def write_key(path: Path, rows: Sequence[KeyRow], output: Output) -> None:
 
 
 def _add_sheet(
-    book: Book, rows: Sequence[KeyRow], columns: dict[tuple[int, int], str], output: Output
+    book: Book, rows: Sequence[KeyRow], parts: dict[tuple[int, int], str], output: Output
 ) -> None:
-    labels, words = output.templates.words("labels"), output.templates.words("workbooks")
-    sheet = book.add_sheet(words("sheets.key"))
-    who = [labels("version" if rows[0].version else "student"), labels("name"), labels("code")]
-    headings = [*who, *columns.values()]
-    texts: list[set[str]] = [{heading} for heading in headings]
-    for column, heading in enumerate(headings):
-        book.write(sheet, 0, column, heading, HEADER)
-    for number, row in enumerate(rows, 1):
-        for column, text in enumerate(row.who):
-            book.write(sheet, number, column, text, _WHO)
-            texts[column].add(text)
-        for column, place in enumerate(columns, len(who)):
-            _, value, decimals = row.entries.get(place) or KeyCell("", "")
-            if isinstance(value, str):
-                book.write(sheet, number, column, value, _WORDS if place[1] else _PROBLEM)
-                texts[column].add(value)
-            else:
-                sheet.write_number(
-                    number, column, value, book.format(with_decimals(_NUMBER, decimals))
-                )
-                texts[column].add("0" * len(f"{value:.{decimals}f}"))
-    for column, each in enumerate(texts):
-        pixels = max(books.width(text, HEADER) for text in each) + 12
-        sheet.set_column_pixels(column, column, min(max(_NARROWEST, pixels), _WIDEST))
-    sheet.set_row(0, 22)
-    sheet.freeze_panes(1, 2)
-    sheet.hide_gridlines(2)
+    labels, words = output.templates.labels, output.templates.words("workbooks")
     footer = words("footer", page="{page}", pages="{pages}")
-    books.set_printing(sheet, output.page, output.title, footer)
-    sheet.set_landscape()
+    sheet = book.add_wide_sheet(words("sheets.key"), output.page, output.title, footer)
+    who = map(labels, ("version" if rows[0].version else "student", "name", "code"))
+    columns = [_column(title, (r.who[at] for r in rows), _WHO) for at, title in enumerate(who)]
+    cells: list[list[str | tuple[float, Style]]] = [[*row.who] for row in rows]
+    for place, title in parts.items():
+        texts = set[str]()
+        for row, line in zip(rows, cells, strict=True):
+            _, value, decimals = row.entries.get(place) or KeyCell("", "")
+            line.append(
+                value if isinstance(value, str) else (value, with_decimals(_NUMBER, decimals))
+            )
+            texts.add(value if isinstance(value, str) else "0" * len(f"{value:.{decimals}f}"))
+        columns.append(_column(title, texts, _WORDS if place[1] else _PROBLEM))
+    write_table(book, sheet, columns, cells, frozen=2)
+    sheet.set_row(0, 22)
     sheet.set_print_scale(80)
     sheet.repeat_rows(0)
     sheet.repeat_columns(0, 1)
+
+
+def _column(title: str, texts: Iterable[str], style: Style) -> Column:
+    pixels = max(books.width(text, HEADER) for text in {title, *texts}) + 12
+    return Column(title, min(max(_NARROWEST, pixels), _WIDEST), style)

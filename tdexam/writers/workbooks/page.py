@@ -12,6 +12,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tdexam.notation.text import END, Span, Text, plain
 from tdexam.paper import Block, Figure, Table
+from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Book, Style
 from tdexam.writers.workbooks.entry import NUMERIC, Area, show_decimals, unmatched
@@ -63,8 +64,16 @@ class Page:
     """
 
     def __init__(
-        self, book: Book, name: str, blocks: Iterable[Block], margin: int = 0, boxes: int = 0
+        self,
+        book: Book,
+        output: Output,
+        name: str,
+        blocks: Iterable[Block],
+        margin: int = 0,
+        boxes: int = 0,
     ) -> None:
+        self.output, self.labels = output, output.templates.labels
+        self.words = output.templates.words("workbooks")
         tables = [block for block in blocks if isinstance(block, Table)]
         widest = max((len(table.header) for table in tables), default=0)
         self.body = min(max(_FEWEST_COLUMNS, widest), _MOST_COLUMNS)
@@ -155,8 +164,6 @@ class Page:
             self.sheet.write_string(row, column, content, self.book.format(style))
         elif isinstance(content, Formula):
             self._formulas[row, column] = content, style
-        elif isinstance(content, float):
-            self.sheet.write_number(row, column, content, self.book.format(style))
         else:
             self.book.write(self.sheet, row, column, content, style)
 
@@ -246,12 +253,13 @@ class Page:
         self.add(least=image.height * scale * 3 / 4 + 2 * _GAP)
         self.keep_together(first)
 
-    def finish(self, size: str, left: str, right: str) -> None:
+    def finish(self, footer: str) -> None:
         """Set the sheet up for printing, with this footer."""
         self.write_formulas()
         show_decimals(self.book, self.sheet, self._numeric)
-        books.set_printing(self.sheet, size, left, right)
-        across, down = _PRINTED[size.lower()]
+        count = self.words("footer", page="{page}", pages="{pages}")
+        books.set_printing(self.sheet, self.output.page, footer, count)
+        across, down = _PRINTED[self.output.page.lower()]
         if self.last > self.marks:
             self.sheet.set_landscape()
             across, down = down + 30, across - 35

@@ -7,8 +7,8 @@ from xlsxwriter.utility import quote_sheetname
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import exact
 from tdexam.paper import Paper, Question
-from tdexam.templates import Templates
 from tdexam.writers import Output
+from tdexam.writers.labels import either
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions, solutions
 from tdexam.writers.workbooks.book import NOTE, TEXT
@@ -30,34 +30,33 @@ _BLANK, _RIGHT, _UNREADABLE, _WRONG = range(4)
 
 
 def write_practice(path: Path, paper: Paper, output: Output) -> None:
-    templates = output.templates
-    words = templates.words("workbooks")
+    words = output.templates.words("workbooks")
     with books.open_book(path, paper.title) as book:
         stories = questions.stories(paper.questions)
         boxes = sum(len(each.parts) + bool(each.solution.forecast) for each in paper.questions)
-        page = Page(book, words("sheets.practice"), stories, _COMMENT_PIXELS, boxes)
+        page = Page(book, output, words("sheets.practice"), stories, _COMMENT_PIXELS, boxes)
         page.add((1, page.marks, paper.title, books.TITLE), padding=6)
         page.sheet.freeze_panes(page.row, 0)
         if paper.name:
             page.add((1, page.marks, paper.name, books.BOLD))
         page.paragraph(words.text("instructions.practice"), NOTE)
-        questions.add_working_sheet(book, templates)
+        questions.add_working_sheet(book, words)
         stock = {key: page.hide(words(f"comments.{key}")) for key in _STOCK}
         for question in paper.questions:
-            first = questions.add_heading(page, question, templates)
-            _add_question(page, question, templates, stock)
+            first = questions.add_heading(page, question)
+            _add_question(page, question, stock)
             name = words("sheets.solution", number=question.number)
-            solution = Page(book, name, question.story)
+            solution = Page(book, output, name, question.story)
             _add_link(page, words("links.solution"), solution, 0)
             page.keep_together(first)
             _add_link(solution, words("links.back"), page, first)
-            solutions.add_solution(solution, question, templates)
+            solutions.add_solution(solution, question)
             solution.gap()
             solution.paragraph(words.text("instructions.solutions"), NOTE)
-            questions.finish_page(solution, paper, output)
-        _add_score(page, paper, templates)
+            questions.finish_page(solution, paper)
+        _add_score(page, paper)
         _colour_comments(page)
-        questions.finish_page(page, paper, output)
+        questions.finish_page(page, paper)
 
 
 def _add_link(page: Page, text: str, target: Page, row: int) -> None:
@@ -66,14 +65,12 @@ def _add_link(page: Page, text: str, target: Page, row: int) -> None:
     page.sheet.write_url(at, 1, place, page.book.format(_LINK), text)
 
 
-def _add_question(
-    page: Page, question: Question, templates: Templates, stock: dict[str, str]
-) -> None:
+def _add_question(page: Page, question: Question, stock: dict[str, str]) -> None:
     questions.add_story(page, question)
     forecast = question.solution.forecast
     if forecast:
-        asked = (solutions.lead(templates, "forecast"), *forecast[0])
-        expected = templates.words("workbooks")("comments.forecast", answer=forecast[1])
+        asked = (solutions.lead(page, "forecast"), *forecast[0])
+        expected = page.words("comments.forecast", answer=forecast[1])
         box, room = page.box(_FORECAST, page.marks), Formula("", "", expected)
         row = page.add(
             (1, page.body, asked, books.BOLD),
@@ -81,23 +78,21 @@ def _add_question(
             (page.last, page.last, room, _COMMENT),
             least=_FORECAST_POINTS,
         )
-    questions.add_captions(page, templates)
-    tried = [_add_part(page, question, i, templates, stock) for i in range(len(question.parts))]
+    questions.add_captions(page)
+    tried = [_add_part(page, question, i, stock) for i in range(len(question.parts))]
     if forecast:
         # The forecast's answer can give a part away, so it waits until all have been tried.
         after = (
             f"IF(MIN({','.join(tried)})={_BLANK},{stock['forecast_made']},{page.hide(expected)})"
         )
         text = f"IF(LEN(TRIM({address(row, box[0])}))=0,{stock['forecast_first']},{after})"
-        nudge = templates.words("workbooks")("comments.forecast_first")
+        nudge = page.words("comments.forecast_first")
         page.put(row, page.last, Formula(text, nudge), _COMMENT)
 
 
-def _add_part(
-    page: Page, question: Question, index: int, templates: Templates, stock: dict[str, str]
-) -> str:
+def _add_part(page: Page, question: Question, index: int, stock: dict[str, str]) -> str:
     """Returns the address of the verdict, a number from `_BLANK` on."""
-    part, words = question.parts[index], templates.words("workbooks")
+    part, words = question.parts[index], page.words
     box = questions.box_for(page, part)
     reply = reader(page, address(page.row, box[0]), part, words("and"))
     tests = [
@@ -109,7 +104,7 @@ def _add_part(
     for answer, causes in question.wrong_answers_to(index)[:_MOST_DIAGNOSES]:
         test = reply.matches(answer)
         if len(test) + sum(len(each) for each, _ in tests) < _LONGEST_FORMULA:
-            likeliest = solutions.either(causes[:_MOST_CAUSES], templates)
+            likeliest = either(page.labels, causes[:_MOST_CAUSES])
             diagnoses.append(words("comments.diagnosed", feedback=likeliest))
             tests.append((test, _WRONG + len(diagnoses)))
     nested = "".join(f"IF({test},{verdict}," for test, verdict in tests)
@@ -124,10 +119,10 @@ def _add_part(
     return verdict
 
 
-def _add_score(page: Page, paper: Paper, templates: Templates) -> None:
+def _add_score(page: Page, paper: Paper) -> None:
     """Each part's marks so far are in the hidden column beside its comment."""
     earned = f"SUM({address(1, page.last + 1)}:{address(page.row, page.last + 1)})"
-    phrase = templates.words("workbooks")("score", score="{score}", total=exact(paper.marks))
+    phrase = page.words("score", score="{score}", total=exact(paper.marks))
     text = f'SUBSTITUTE({literal(phrase)},"{{score}}",ROUND({earned},4))'
     page.put(0, page.last, Formula(text, phrase.replace("{score}", "0")), _SCORE)
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction, tolerance
-from tdexam.notation.text import plain
 from tdexam.paper import Answer, Part
 from tdexam.writers.workbooks.page import Formula, Page
 
@@ -77,9 +76,8 @@ def _number_reader(page: Page, cell: str, decimals: int) -> ReplyFormulas:
 def _word_reader(page: Page, cell: str, part: Part, conjunction: str) -> ReplyFormulas:
     changes = [*_SPACES.items(), *_SPELT.items(), *((mark, " ") for mark in _BETWEEN_WORDS)]
     changes.append((f" {conjunction.lower()} ", " "))
-    words = {plain(option) for option in part.options if part.kind != "choice"}
     assert isinstance(part.answer, frozenset)
-    words |= part.answer
+    words = part.answer.union(() if part.choices else part.replies)
     tidied = {_tidied(word, changes) for word in words}
     if "" in tidied or len(tidied) < len({word.lower() for word in words}):
         changes = [*_SPACES.items(), (",", " ")]  # The marks are all that tell these words apart.

@@ -1,21 +1,19 @@
 """The answer workbook: worked solutions whose steps and answers are formulas over the inputs."""
 
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import Fraction, rounded
-from tdexam.notation.text import END, Span, Text, plain, prose
+from tdexam.notation.text import END, Span, plain, prose
 from tdexam.paper import Paper, Part, Question, Solution, WorkedStep
-from tdexam.templates import Templates
 from tdexam.writers import Output
+from tdexam.writers.labels import either, worth
 from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions
 from tdexam.writers.workbooks.book import BOLD, BOXED, NOTE, TEXT, stored, with_decimals
 from tdexam.writers.workbooks.entry import NUMERIC
 from tdexam.writers.workbooks.page import Cell, Formula, Page, address
-from tdexam.writers.workbooks.questions import wording
 
 TICK, CROSS = "✓", "✗"
 
@@ -31,39 +29,38 @@ _SECTION_HEIGHT = 26
 
 
 def write_solutions(path: Path, paper: Paper, output: Output) -> None:
-    templates = output.templates
-    words = templates.words("workbooks")
+    words = output.templates.words("workbooks")
     with books.open_book(path, paper.title) as book:
-        page = Page(book, words("sheets.solutions"), questions.stories(paper.questions))
+        page = Page(book, output, words("sheets.solutions"), questions.stories(paper.questions))
         title = words("solutions_title", title=paper.title)
         page.add((1, page.marks, title, books.TITLE), padding=6)
-        questions.add_identity(page, paper, templates, blanks=False)
+        questions.add_identity(page, paper, blanks=False)
         page.paragraph(words.text("instructions.solutions"), NOTE)
         for question in paper.questions:
-            add_solution(page, question, templates)
-        questions.finish_page(page, paper, output)
+            add_solution(page, question)
+        questions.finish_page(page, paper)
 
 
-def add_solution(page: Page, question: Question, templates: Templates) -> None:
+def add_solution(page: Page, question: Question) -> None:
     solution = question.solution
-    first = questions.add_heading(page, question, templates, question.title)
+    first = questions.add_heading(page, question, question.title)
     questions.add_story(page, question)
     if solution.forecast:
         asked, expected = solution.forecast
-        page.paragraph((lead(templates, "forecast"), *asked, Span(" "), *expected))
+        page.paragraph((lead(page, "forecast"), *asked, Span(" "), *expected))
     for part, formula in zip(question.parts, solution.answers, strict=True):
-        _add_answer(page, part, formula, templates)
+        _add_answer(page, part, formula)
     page.keep_together(first)
 
     addresses = [""] * len(solution.cells)
-    _add_inputs(page, solution, templates, addresses)
-    _add_steps(page, question, templates, addresses)
+    _add_inputs(page, solution, addresses)
+    _add_steps(page, question, addresses)
     for note in solution.notes:
         page.paragraph(note)
-    _add_checks(page, solution, templates)
+    _add_checks(page, solution)
     for figure in solution.figures:
         page.picture(figure)
-    _add_wrong_answers(page, question, templates)
+    _add_wrong_answers(page, question)
     for index, (value, formula) in enumerate(solution.cells):
         if not addresses[index]:
             held = stored(value)
@@ -71,13 +68,12 @@ def add_solution(page: Page, question: Question, templates: Templates) -> None:
     page.write_formulas(addresses)
 
 
-@lru_cache(maxsize=64)
-def lead(templates: Templates, label: str) -> Span:
+def lead(page: Page, label: str) -> Span:
     """A label as the opening words of a line."""
-    return Span(wording(templates, "workbooks", "lead", label=templates.words("labels")(label)))
+    return Span(page.words("lead", label=page.labels(label)))
 
 
-def _add_answer(page: Page, part: Part, formula: str, templates: Templates) -> None:
+def _add_answer(page: Page, part: Part, formula: str) -> None:
     if isinstance(part.answer, Fraction):
         # The inner rounding lets a tie such as 0.0125 round up, though its float is just below.
         text = f"ROUND(ROUND({formula},{part.decimals + 6}),{part.decimals})"
@@ -85,7 +81,7 @@ def _add_answer(page: Page, part: Part, formula: str, templates: Templates) -> N
         style = with_decimals(_ANSWER, part.decimals)
     else:
         answer, style = Formula(formula, part.show(), part.show()), _ANSWER
-    about = "; ".join(filter(None, [part.hint, questions.marks_text(part.marks, templates)]))
+    about = worth(page.labels, part.marks, part.hint)
     row = page.add(
         (0, 0, part.label, questions.LABEL),
         (1, page.body, (*part.prompt, Span(f"  [{about}]")), TEXT),
@@ -99,11 +95,11 @@ def _add_section(page: Page, heading: str) -> int:
     return page.add((1, page.marks, heading, _SECTION), least=_SECTION_HEIGHT)
 
 
-def _add_inputs(page: Page, solution: Solution, templates: Templates, addresses: list[str]) -> None:
+def _add_inputs(page: Page, solution: Solution, addresses: list[str]) -> None:
     """Several to a row, each to the right of its symbol."""
     if not solution.inputs:
         return
-    first = _add_section(page, wording(templates, "workbooks", "inputs"))
+    first = _add_section(page, page.words("inputs"))
     box = page.span(_BOX_PIXELS)
     widest = max(books.width(plain(each.symbol), _SYMBOL) for each in solution.inputs)
     name = min(page.span(widest), page.body - box)
@@ -113,27 +109,21 @@ def _add_inputs(page: Page, solution: Solution, templates: Templates, addresses:
         inputs = solution.inputs[offset : offset + len(starts)]
         for start, (symbol, cell) in zip(starts, inputs, strict=False):
             value = stored(solution.cells[cell].value)
+            style = NUMERIC if isinstance(value, float) else books.EDITABLE
             cells.append((start - name, start - 1, symbol, _SYMBOL))
-            cells.append(
-                (
-                    start,
-                    start + box - 1,
-                    value,
-                    NUMERIC if isinstance(value, float) else books.EDITABLE,
-                )
-            )
+            cells.append((start, start + box - 1, value, style))
             addresses[cell] = address(page.row, start)
         page.add(*cells)
     page.keep_together(first)
 
 
-def _add_steps(page: Page, question: Question, templates: Templates, addresses: list[str]) -> None:
+def _add_steps(page: Page, question: Question, addresses: list[str]) -> None:
     solution, column = question.solution, page.answer
     if not solution.steps:
         return
     number = with_decimals(_VALUE, 1, solution.places)
-    why = prose(wording(templates, "labels", "why") + " ")
-    page.keep_together(_add_section(page, wording(templates, "workbooks", "working")), 4)
+    why = prose(page.labels("why") + " ")
+    page.keep_together(_add_section(page, page.words("working")), 4)
     for step in solution.steps:
         first = page.row
         if step.heading:
@@ -166,34 +156,25 @@ def _add_sums(page: Page, step: WorkedStep) -> Cell:
     return 2, page.body, live if step.live_numbers else (Span("= "), *step.numbers), TEXT
 
 
-def _add_checks(page: Page, solution: Solution, templates: Templates) -> None:
+def _add_checks(page: Page, solution: Solution) -> None:
     for check in solution.checks:
         tick = Formula(f'IF({check.formula},"{TICK}","{CROSS}")', TICK)
         page.add(
-            (1, page.body, (lead(templates, "verify"), *check.text), TEXT),
+            (1, page.body, (lead(page, "verify"), *check.text), TEXT),
             (page.answer, page.answer, tick, _VALUE),
             padding=2,
         )
 
 
-def either(causes: tuple[Text, ...], templates: Templates) -> Text:
-    """The feedback of several mistakes that give the same reply."""
-    between = Span(f" {wording(templates, 'labels', 'or')} ")
-    return tuple(span for cause in dict.fromkeys(causes) for span in (between, *cause))[1:]
-
-
-def _add_wrong_answers(page: Page, question: Question, templates: Templates) -> None:
+def _add_wrong_answers(page: Page, question: Question) -> None:
     if not question.solution.wrong_answers:
         return
-    first = _add_section(page, wording(templates, "labels", "wrong_answers"))
+    first = _add_section(page, page.labels("wrong_answers"))
     # They share cells, since a merged row is slow to write.
-    lines = [
-        (
-            Span(f"\n{CROSS}  {question.wrong_replies(wrong)}  —  "),
-            *either(wrong.feedback, templates),
-        )
-        for wrong in question.solution.wrong_answers
-    ]
+    lines = []
+    for wrong in question.solution.wrong_answers:
+        replies = Span(f"\n{CROSS}  {question.wrong_replies(wrong)}  —  ")
+        lines.append((replies, *either(page.labels, wrong.feedback)))
     for start in range(0, len(lines), _WRONG_ANSWERS_IN_A_CELL):
         opening, *rest = chain(*lines[start : start + _WRONG_ANSWERS_IN_A_CELL])
         page.add((1, page.marks, (Span(opening.text[1:]), *rest), _WRONG_ANSWER), padding=4)

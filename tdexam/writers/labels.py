@@ -1,0 +1,18 @@
+"""What every format says of a part's marks, and of the mistakes behind a reply."""
+
+from collections.abc import Iterable
+
+from tdexam.notation.numbers import Fraction, exact
+from tdexam.notation.text import Span, Text
+from tdexam.templates import Words
+
+
+def worth(labels: Words, marks: Fraction, hint: str = "", between: str = "; ") -> str:
+    """Marks in words, after any hint: `3 decimals; 2 marks`."""
+    return between.join(filter(None, [hint, labels.counted("marks", exact(marks))]))
+
+
+def either(labels: Words, causes: Iterable[Text]) -> Text:
+    """The feedback of several mistakes that give the same reply."""
+    between = Span(f" {labels('or')} ")
+    return tuple(span for cause in dict.fromkeys(causes) for span in (between, *cause))[1:]
