@@ -1,7 +1,8 @@
 """What a user did wrong, where, and how to put it right."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import NamedTuple
 
 
@@ -25,10 +26,10 @@ class Place(NamedTuple):
 class TdexamError(Exception):
     """A fault in a bank, roster, option or file. The message says how to mend it."""
 
-    def __init__(self, message: str, place: Place | None = None) -> None:
-        super().__init__(message, place)
+    def __init__(self, message: str, place: Place | PurePath | None = None) -> None:
         self.message = message
-        self.place = place
+        self.place = Place(str(place)) if isinstance(place, PurePath) else place
+        super().__init__(message, self.place)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message
@@ -86,3 +87,8 @@ def suggest(word: str, known: Iterable[str], otherwise: str = "") -> str:
     if match := near_miss(word, known):
         return f'Did you mean "{match}"?'
     return otherwise or f"Use one of: {', '.join(known[:30])}."
+
+
+def first_few(names: Sequence[str], shown: int = 10) -> str:
+    """Names for a message: `A, B and 12 more`."""
+    return ", ".join(names[:shown]) + f" and {len(names) - shown:,} more" * (len(names) > shown)

@@ -28,7 +28,9 @@ def label_order(label: str) -> tuple[int, int, str]:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """In a "grid" each cell is a square of a world, and a wall is None. In a "fill" table each
+    """A table of a story.
+
+    In a "grid" each cell is a square of a world, and a wall is None. In a "fill" table each
     cell after the first column is a part's label. A "working" table is numbered lines of math.
     """
 
@@ -48,7 +50,9 @@ class Figure(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A "choice" is answered by any one letter of `answer`; a "word" by one of `options`; and
+    """One thing that a question asks.
+
+    A "choice" is answered by any one letter of `answer`; a "word" by one of `options`; and
     "words" by all the options in `answer`. `hint` says how to reply: the rounding, or the words.
     """
 
@@ -135,7 +139,7 @@ class Check(NamedTuple):
 
 
 class Solution(NamedTuple):
-    """`answers` has a formula for each part's `answer`. Formulas have no leading `=`."""
+    """The live working. `answers` has a formula, with no leading `=`, for each part."""
 
     forecast: tuple[Text, Text] | None
     cells: tuple[LiveCell, ...]
@@ -151,7 +155,9 @@ class Solution(NamedTuple):
 
 
 class Question(NamedTuple):
-    """A student sitting an exam may see only `number`, `story`, `figures`, and each part's label,
+    """One variant of a problem, worded and solved.
+
+    A student sitting an exam may see only `number`, `story`, `figures`, and each part's label,
     prompt, hint, marks and options. Even a title can give an answer away.
 
     `spares` are other variants of the same problem, for a page that offers another go.
@@ -264,11 +270,12 @@ class Walkthrough(NamedTuple):
 
 
 class Paper(NamedTuple):
-    """`file` is a safe file name without its ending. With `version`, `student` is a letter."""
+    """One student's questions; or a `version`'s, whose `student` is a letter."""
 
     student: str
     name: str
     code: str
+    # A safe file name, without its ending.
     file: str
     title: str
     questions: tuple[Question, ...]

@@ -1,5 +1,6 @@
 """The finished documents of grading. Writers are handed these, and never mark anything."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from tdexam.notation import numbers
@@ -47,8 +48,21 @@ class Mark(NamedTuple):
     comment: str = ""
 
 
+def score_of(lines: Iterable["MarkedReply"]) -> Fraction | None:
+    """The marks earned; None while the teacher has yet to decide one."""
+    earned = [line.mark.earned for line in lines]
+    return None if any(each is None for each in earned) else sum(filter(None, earned), Fraction(0))
+
+
+def total_of(marks: Iterable[Mark]) -> Fraction:
+    """What these parts are out of."""
+    return sum((mark.out_of for mark in marks), Fraction(0))
+
+
 class Feedback(NamedTuple):
-    """`marks[q][p]` is for `paper.questions[q].parts[p]`. `score` is None while it is pending.
+    """One student's marked paper.
+
+    `marks[q][p]` is for `paper.questions[q].parts[p]`. `score` is None while it is pending.
 
     `student` and `name` are the student's own, even where the paper is a version for a hall.
     """
@@ -98,6 +112,13 @@ class Result(NamedTuple):
     columns: dict[str, str]
     lines: tuple[MarkedReply, ...] = ()
 
+    def by_question(self) -> dict[Slot, list[MarkedReply]]:
+        """The lines, under the slot of their question's first part."""
+        grouped: dict[Slot, list[MarkedReply]] = {}
+        for line in self.lines:
+            grouped.setdefault(Slot(*line.slot[:2], 0), []).append(line)
+        return grouped
+
 
 class Concern(NamedTuple):
     """Something for the teacher's eye. With `holds`, a score waits for it."""
@@ -122,7 +143,7 @@ class Received(NamedTuple):
 
 
 class Statistic(NamedTuple):
-    """Of a question, or with `part` of one of its parts. None where there is too little to tell."""
+    """How the class did on a question, or a `part`. None where there is too little to tell."""
 
     number: int
     problem: str
@@ -137,7 +158,7 @@ class Statistic(NamedTuple):
 
 
 class Misconception(NamedTuple):
-    """`alone` counts the students with a reply that no other mistake explains."""
+    """A mistake made. `alone` counts the students with a reply that no other explains."""
 
     id: str
     feedback: Text
@@ -148,7 +169,7 @@ class Misconception(NamedTuple):
 
 
 class Gradebook(NamedTuple):
-    """`questions` has the first slot of each. `revision` counts the decisions read so far."""
+    """The class's marks, with each question's first slot. `revision` counts the decisions read."""
 
     title: str
     questions: tuple[Slot, ...]

@@ -48,7 +48,7 @@ def _as_text(field: Field) -> Text:
 
 
 class Templates:
-    """`overrides` maps a file's name to its text; a .toml file need hold only what it changes."""
+    """The bundled files, under `overrides` by name. A .toml one need hold only its changes."""
 
     def __init__(self, overrides: Mapping[str, str] | None = None) -> None:
         self.overrides = dict(overrides or {})

@@ -1,4 +1,4 @@
-"""Spreads work over the cores. Results keep their order, whatever the number of workers."""
+"""Shares work among the cores. Results keep their order, whatever the number of workers."""
 
 import atexit
 import gc
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from math import isqrt
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -28,13 +28,20 @@ _TURN_SECONDS = 0.0002
 _job: Callable[[Any], Any]
 
 
+class Workers(NamedTuple):
+    """How many processes to use, this one included (by default, as pay), and whom to report to."""
+
+    most: int | None = None
+    progress: Progress | None = None
+
+
 def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, _MOST)
 
 
 def collect_rarely() -> None:
-    """For a process of our own: at its usual pace the cycle collector takes a fifth of a run."""
+    """Slow the cycle collector of our own process, where it would take a fifth of a run."""
     gc.set_threshold(20_000, 20, 100)
     atexit.register(gc.freeze)  # Spares the last collection, which would only delay the exit.
 
@@ -71,26 +78,24 @@ def parallel_map(
     prepare: Callable[[], Callable[[_Item], _Result]],
     items: Iterable[_Item],
     count: int,
-    *,
     worth_a_worker: int,
-    workers: int | None = None,
-    progress: Progress | None = None,
+    workers: Workers,
 ) -> list[_Result]:
     """Apply a job to `count` items, which may still be being made while the first are worked on.
 
     `prepare` makes the job, once in each process, so it must pickle. `worth_a_worker` is how many
-    items repay starting a process. `workers` counts this process, which takes its share.
+    items repay starting a process.
     """
     # Each process costs memory, and saves less than the one before, so they grow with the root.
     usual = min(cores(), 1 + isqrt(count // (2 * worth_a_worker)))
-    helpers = min(workers or usual, count) - 1
+    helpers = min(workers.most or usual, count) - 1
     done = 0
 
     def counted(finished: list[_Result]) -> list[_Result]:
         nonlocal done
         done += len(finished)
-        if progress:
-            progress(done, count)
+        if workers.progress:
+            workers.progress(done, count)
         return finished
 
     if helpers < 1:

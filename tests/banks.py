@@ -10,7 +10,6 @@ from tdexam.bank.banks import read_bank
 from tdexam.exam.checking import example
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.papers import Needs, Printer
-from tdexam.exam.record import IssuedBank
 
 ONE_STEP = {
     "id": "one-step",
@@ -153,7 +152,7 @@ def papers(*rows, needs=None, kind="exam", **options):
     with TemporaryDirectory() as folder:
         bank = write_bank(folder, *rows) if rows else options.pop("bank", None)
         order = prepare(kind, {"seed": "test", **options, "bank": bank})
-    dealer, printer = Dealer(order.record, IssuedBank(order.record)), Printer(order.record)
+    dealer, printer = Dealer(order.record), Printer(order.record)
     needs = needs or Needs()
     return [printer.papers(dealer.deal(each, each.id), [needs])[needs] for each in order.students]
 

@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from tdexam import TdexamError
-from tdexam.workers import parallel_map
+from tdexam.workers import Workers, parallel_map
 
 
 def halving(refused):
@@ -18,8 +18,8 @@ def halving(refused):
 @pytest.mark.parametrize("workers", [1, 3])
 def test_results_keep_their_order_and_progress_reaches_the_end(workers):
     told = []
-    options = {"worth_a_worker": 8, "workers": workers, "progress": lambda *done: told.append(done)}
-    assert parallel_map(partial(halving, None), iter(range(200)), 200, **options) == [
+    pool = Workers(workers, lambda *done: told.append(done))
+    assert parallel_map(partial(halving, None), iter(range(200)), 200, 8, pool) == [
         n / 2 for n in range(200)
     ]
     assert told[-1] == (200, 200)
@@ -28,5 +28,5 @@ def test_results_keep_their_order_and_progress_reaches_the_end(workers):
 @pytest.mark.parametrize("refused", [0, 150])
 def test_an_error_in_any_process_ends_the_run_quietly(refused, capfd):
     with pytest.raises(TdexamError, match=f"not {refused}"):
-        parallel_map(partial(halving, refused), range(200), 200, worth_a_worker=8, workers=2)
+        parallel_map(partial(halving, refused), range(200), 200, 8, Workers(2))
     assert capfd.readouterr().err == ""

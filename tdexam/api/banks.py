@@ -10,18 +10,22 @@ from typing import NamedTuple, Unpack
 from tdexam.api.folders import new_folder, scratch_in
 from tdexam.api.options import Banks, Location, Options, names
 from tdexam.bank.banks import COLUMNS, Bank, Rows, is_same_row, read_banks, topics
-from tdexam.errors import Place, TdexamError, suggest
+from tdexam.bank.model import DIFFICULTIES
+from tdexam.core.kinds import KINDS
+from tdexam.core.methods import METHODS
+from tdexam.errors import TdexamError, suggest
 from tdexam.exam import checking
 from tdexam.exam.checking import Health
 from tdexam.exam.selection import Selection, matching
-from tdexam.sheets import Row
+from tdexam.sheets import Row, one_line
 from tdexam.templates import Templates, bundled_names, read_templates
 from tdexam.variants.drawing import Deck
 from tdexam.wording.questions import question
 from tdexam.wording.symbols import Symbols
-from tdexam.workers import Progress, parallel_map
+from tdexam.workers import Progress, Workers, parallel_map
 
 _DRAWS = 200
+_DROP_DOWNS = {"method": [*METHODS], "difficulty": [*DIFFICULTIES], "step": [*KINDS]}
 _PROBLEMS_WORTH_A_WORKER = 8
 
 
@@ -93,7 +97,7 @@ def list_problems(**options: Unpack[Options]) -> list[Listed]:
     """The problems of a bank, or of all the bundled ones."""
     bank = open_bank(options.get("bank"), options.get("encoding"))
     return [
-        Listed(*(" ".join(row.get(column).split()) for column in Listed._fields))
+        Listed(*(one_line(row.get(column)) for column in Listed._fields))
         for row in matching(bank, selection_of(options))
     ]
 
@@ -117,14 +121,11 @@ def show(
     checking.solve_once(found)
     stream = f"show {secrets.token_hex(8) if seed is None else seed} {found.id}"
     variant = checking.example(found) if example else Deck(found).deal(stream)
-    worded, labels = (
-        question(variant, 1, Symbols(wording.words("questions"))),
-        wording.words("labels"),
-    )
-    lines = list(question_lines(worded, labels))
+    worded = question(variant, 1, Symbols(wording.words("questions")))
+    lines = list(question_lines(worded, wording.labels))
     if solution:
         heading = " · ".join(dict.fromkeys(filter(None, [found.id, found.cell, found.title])))
-        lines = [heading, "", *lines, "", *solution_lines(worded, labels)]
+        lines = [heading, "", *lines, "", *solution_lines(worded, wording.labels)]
     return "\n".join(lines)
 
 
@@ -154,19 +155,10 @@ def check(
     """Run every `expect`, and draw each problem many times. A bank's faults are returned."""
     found = _find_bank(bank, encoding)
     checking.vet_cards(found)
-    ids = (
-        [row.get("id") for row in matching(found, Selection(problems=names(problems)))]
-        if found.problem_rows
-        else []
-    )
-    results = parallel_map(
-        partial(_checker, found.rows, draws),
-        ids,
-        len(ids),
-        worth_a_worker=_PROBLEMS_WORTH_A_WORKER,
-        workers=workers,
-        progress=progress,
-    )
+    rows = matching(found, Selection(problems=names(problems))) if found.problem_rows else []
+    ids = [row.get("id") for row in rows]
+    prepare, pool = partial(_checker, found.rows, draws), Workers(workers, progress)
+    results = parallel_map(prepare, ids, len(ids), _PROBLEMS_WORTH_A_WORKER, pool)
     errors = [*map(str, found.faults.errors), *(each for each in results if isinstance(each, str))]
     lines = dict.fromkeys(line for error in errors for line in error.split("\n"))
     return Checked([each for each in results if not isinstance(each, str)], list(lines))
@@ -178,32 +170,21 @@ def init(path: Location, *, bank: Banks = None, plan: bool = False) -> Path:
 
     path = Path(path)
     if path.suffix.lower() != ".xlsx":
-        raise TdexamError("this is written as a workbook. End its name in .xlsx.", Place(str(path)))
+        raise TdexamError("this is written as a workbook. End its name in .xlsx.", path)
     if path.exists():
-        raise TdexamError(
-            "it exists, and is never overwritten. Choose another name.", Place(str(path))
-        )
+        raise TdexamError("it exists, and is never overwritten. Choose another name.", path)
     with scratch_in(path.parent) as scratch:
         if plan:
             write_plan(scratch / path.name)
         else:
-            write_bank(scratch / path.name, open_bank(bank or "matrix").rows, COLUMNS, _choices())
+            write_bank(scratch / path.name, open_bank(bank or "matrix").rows, COLUMNS, _DROP_DOWNS)
         (scratch / path.name).rename(path)
     return path
 
 
-def _choices() -> dict[str, list[str]]:
-    """The drop-down lists of a bank's columns."""
-    from tdexam.bank.model import DIFFICULTIES
-    from tdexam.core.kinds import KINDS
-    from tdexam.core.methods import METHODS
-
-    return {"method": [*METHODS], "difficulty": [*DIFFICULTIES], "step": list(KINDS)}
-
-
 def write_templates(folder: Location) -> list[Path]:
     """Copy the bundled templates into a new folder, to edit and pass as `templates`."""
-    with new_folder(Path(folder), "") as draft:
+    with new_folder(Path(folder)) as draft:
         for name in bundled_names():
             (draft.path / name).write_text(Templates().source(name), encoding="utf-8")
     return [draft.folder / name for name in bundled_names()]

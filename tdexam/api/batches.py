@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -11,10 +10,10 @@ from tdexam.api.folders import keep_copy, locked, move_in, scratch_in
 from tdexam.api.making import Order, prepare
 from tdexam.api.options import Location
 from tdexam.api.plans import PlanRow, read_plan
-from tdexam.errors import Faults, Place, TdexamError
+from tdexam.errors import Faults, TdexamError
 from tdexam.hints import command
-from tdexam.workers import Progress
-from tdexam.writers.index import IndexRow, index_page
+from tdexam.workers import Progress, Workers
+from tdexam.writers.index import index_page
 
 # What each set was made from. A set's entry is saved before the set is begun, so a run that is
 # killed goes on with the same seeds.
@@ -23,7 +22,10 @@ _FORMAT = 1
 
 
 class Outcome(NamedTuple):
-    """`status` is "made", "skipped" (made earlier) or "changed" (and so left as it was)."""
+    """What became of one row of a plan.
+
+    `status` is "made", "skipped" (made earlier) or "changed" (and so left as it was).
+    """
 
     name: str
     status: str
@@ -49,54 +51,35 @@ def batch(
     """Make an exam or a practice set for each row. `report` is told of each as it is done."""
     folder = Path(out) if out else Path("output", Path(plan).stem)
     with locked(folder):
-        return _batch(Path(plan), folder, encoding, workers, progress, report)
+        faults, ledger = Faults(), _read_ledger(folder)
+        orders: list[tuple[PlanRow, Order]] = []
+        for row in read_plan(Path(plan), encoding, (_LEDGER, _INDEX), faults):
+            seed = row.options.get("seed") or ledger.get(row.name, {}).get("own seed")
+            try:
+                orders.append((row, prepare(row.kind, row.options | {"seed": seed})))
+            except TdexamError as error:
+                for line in str(error).split("\n"):
+                    faults.add(line, row.place)
+        faults.raise_any()
 
-
-def _batch(
-    plan: Path,
-    folder: Path,
-    encoding: str | None,
-    workers: int | None,
-    progress: Progress | None,
-    report: Callable[[Outcome], None] | None,
-) -> Batched:
-    faults, ledger = Faults(), _read_ledger(folder)
-    orders: list[tuple[PlanRow, Order]] = []
-    for row in read_plan(plan, encoding, (_LEDGER, _INDEX), faults):
-        seed = (
-            row.options.get("seed")
-            or ledger.get(row.name, {}).get("own seed")
-            or secrets.token_hex(12)
-        )
-        try:
-            orders.append((row, prepare(row.kind, row.options | {"seed": seed})))
-        except TdexamError as error:
-            for line in str(error).split("\n"):
-                faults.add(line, row.place)
-    faults.raise_any()
-
-    notices = _keep_notes(folder, ledger)
-    missing = {row.name for row, _ in orders if not _holds_files(folder / row.name)}
-    ledger |= {row.name: _entry(row, order) for row, order in orders if row.name in missing}
-    _save(folder, ledger)
-    outcomes, done = [], 0
-    total = sum(len(order.students) for row, order in orders if row.name in missing)
-
-    def advance(count: int, _: int) -> None:
-        if progress:
-            progress(done + count, total)
-
-    for row, order in orders:
-        if row.name in missing:
-            made = order.write(folder / row.name, workers, advance)
-            done += made.papers
-            _save(folder, ledger)
-            outcomes.append(Outcome(row.name, "made", made.notices))
-        else:
-            changes = _changes(ledger.get(row.name), row, order, folder / row.name)
-            outcomes.append(Outcome(row.name, "changed" if changes else "skipped", changes))
-        if report:
-            report(outcomes[-1])
+        notices = _keep_notes(folder, ledger)
+        missing = {row.name for row, _ in orders if not _holds_files(folder / row.name)}
+        ledger |= {row.name: _entry(row, order) for row, order in orders if row.name in missing}
+        _save(folder, ledger)
+        outcomes, done = [], 0
+        total = sum(len(order.students) for row, order in orders if row.name in missing)
+        pool = Workers(workers, progress and (lambda count, _: progress(done + count, total)))
+        for row, order in orders:
+            if row.name in missing:
+                made = order.write(folder / row.name, pool)
+                done += made.papers
+                _save(folder, ledger)
+                outcomes.append(Outcome(row.name, "made", made.notices))
+            else:
+                changes = _changes(ledger.get(row.name), row, order, folder / row.name)
+                outcomes.append(Outcome(row.name, "changed" if changes else "skipped", changes))
+            if report:
+                report(outcomes[-1])
     return Batched(folder, folder / _INDEX, outcomes, notices)
 
 
@@ -112,19 +95,14 @@ def _entry(row: PlanRow, order: Order) -> dict[str, Any]:
     record = order.record
     banks = cast(list[Location], row.options.get("bank") or [])
     problems = [each["cells"] for each in record["bank"]["Problems"] if each["file"] not in banks]
+    sizes = len(order.students), len(record["problems"])
     return {
         "row": row.cells,
         "own seed": None if row.options.get("seed") else record["seed"],
         # A bundled bank changes with tdexam, through no doing of the teacher's.
         "bank": _digest(problems) if any(isinstance(bank, Path) for bank in banks) else None,
         "roster": _digest([(student.id, student.name) for student in order.students]),
-        "index": [
-            row.kind,
-            record["title"],
-            len(order.students),
-            len(record["problems"]),
-            record["formats"],
-        ],
+        "index": [row.kind, record["title"], *sizes, record["formats"]],
     }
 
 
@@ -155,34 +133,32 @@ def _read_ledger(folder: Path) -> dict[str, Any]:
     if not path.exists():
         if (folder / _INDEX).exists():
             message = "no plan made this file, and it would be replaced. Choose another --out."
-            raise TdexamError(message, Place(str(folder / _INDEX)))
+            raise TdexamError(message, folder / _INDEX)
         return {}
     try:
         saved = json.loads(path.read_text(encoding="utf-8"))
         if saved["format"] > _FORMAT:
-            raise TdexamError("a newer tdexam wrote this. Upgrade tdexam.", Place(str(path)))
+            raise TdexamError("a newer tdexam wrote this. Upgrade tdexam.", path)
         return dict(saved["sets"])
     except (ValueError, KeyError, TypeError):
         message = "the file is damaged. Restore it, or choose another --out."
-        raise TdexamError(message, Place(str(path))) from None
+        raise TdexamError(message, path) from None
 
 
 def _keep_notes(folder: Path, ledger: dict[str, Any]) -> list[str]:
     """Copy the index if it has a line that tdexam did not write."""
     if not (folder / _INDEX).exists():
         return []
-    own = index_page([IndexRow(name, *each["index"]) for name, each in ledger.items()])
+    own = index_page({name: each["index"] for name, each in ledger.items()})
     if set((folder / _INDEX).read_bytes().splitlines()) <= set(own.encode().splitlines()):
         return []
     return [f"your edited {_INDEX} is kept as {keep_copy(folder / _INDEX, folder, folder)}"]
 
 
 def _save(folder: Path, ledger: dict[str, Any]) -> None:
-    entries = [
-        IndexRow(name, *e["index"]) for name, e in ledger.items() if _holds_files(folder / name)
-    ]
+    made = {name: each["index"] for name, each in ledger.items() if _holds_files(folder / name)}
     with scratch_in(folder, _LEDGER) as draft:
         text = json.dumps({"format": _FORMAT, "sets": ledger}, ensure_ascii=False, indent=1)
         (draft / _LEDGER).write_text(f"{text}\n", encoding="utf-8", newline="\n")
-        (draft / _INDEX).write_text(index_page(entries), encoding="utf-8", newline="\n")
+        (draft / _INDEX).write_text(index_page(made), encoding="utf-8", newline="\n")
         move_in(draft, folder, last=Path(_INDEX))

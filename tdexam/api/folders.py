@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from tdexam.errors import Place, TdexamError
+from tdexam.api.options import Location
+from tdexam.errors import TdexamError
 
 _PARTIAL, _LOCK = ".tdexam-partial", ".tdexam-lock"
 _REMEDIES = {
@@ -22,7 +23,7 @@ _REMEDIES = {
 
 @contextmanager
 def plain_os_errors(path: Path) -> Iterator[None]:
-    """A full disk or a read-only folder is the user's to mend."""
+    """Report a full disk or a read-only folder as an error for the user to mend."""
     try:
         yield
     except OSError as error:
@@ -31,29 +32,27 @@ def plain_os_errors(path: Path) -> Iterator[None]:
         if error.errno == errno.EACCES and os.path.isfile(file) and os.access(file.parent, os.W_OK):
             program = "Excel" if file.suffix in (".xlsx", ".csv") else "another program"
             message = f"{file.name} may be open in {program}. Save and close it."
-            raise TdexamError(f"{message} Then run this again.", Place(str(file.parent))) from None
+            raise TdexamError(f"{message} Then run this again.", file.parent) from None
         remedy = _REMEDIES.get(error.errno or 0, "Check the path, and try again.")
         reason = error.strerror or error
-        raise TdexamError(f"cannot write here: {reason}. {remedy}", Place(str(path))) from None
+        raise TdexamError(f"cannot write here: {reason}. {remedy}", path) from None
 
 
-def refuse_if_used(out: Path) -> None:
-    with plain_os_errors(out):
-        if out.exists() and (not out.is_dir() or any(_contents(out))):
-            message = (
-                "this already holds files, and work is never overwritten. Choose another --out."
-            )
-            raise TdexamError(message, Place(str(out)))
-
-
-def _contents(folder: Path) -> Iterator[Path]:
-    hidden = (_PARTIAL, _LOCK, ".DS_Store")
-    return (path for path in folder.iterdir() if not path.name.startswith(hidden))
+def refuse_if_used(out: Location | None) -> None:
+    if not out:
+        return
+    path, own = Path(out), (_PARTIAL, _LOCK, ".DS_Store")
+    with plain_os_errors(path):
+        is_empty = path.is_dir() and all(name.startswith(own) for name in os.listdir(path))
+        if is_empty or not path.exists():
+            return
+    message = "this already holds files, and work is never overwritten. Choose another --out."
+    raise TdexamError(message, path)
 
 
 @dataclass
 class Draft:
-    """Write into `path`. Once the block has ended, `folder` is where the files are."""
+    """A folder being written at `path`. Once the block has ended, its files are in `folder`."""
 
     path: Path
     folder: Path
@@ -86,7 +85,7 @@ def locked(folder: Path) -> Iterator[None]:
             lock = FileLock(folder / _LOCK).acquire(blocking=False)
         except Timeout:
             message = "another tdexam command is working here. Run this again when it has ended."
-            raise TdexamError(message, Place(str(folder))) from None
+            raise TdexamError(message, folder) from None
         with lock:
             try:
                 yield
@@ -116,9 +115,9 @@ def scratch_in(parent: Path, tag: str = "") -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(out: Path | None, usual_name: str) -> Iterator[Draft]:
-    """Without `out`, the files go to the next free folder under output/."""
-    if out is None:
+def new_folder(out: Location | None, usual_name: str = "") -> Iterator[Draft]:
+    """A draft that becomes `out`, or else the next free folder under output/, after the block."""
+    if not out:
         with scratch_in(Path("output")) as path:
             draft = Draft(path, path)
             yield draft
@@ -127,7 +126,7 @@ def new_folder(out: Path | None, usual_name: str) -> Iterator[Draft]:
             )
             draft.folder = path.rename(next(each for each in numbered if not each.exists()))
         return
-    refuse_if_used(out)
+    refuse_if_used(out := Path(out))
     # An empty folder may be somebody's working directory, so it is filled rather than replaced.
     with scratch_in(out if out.exists() else out.parent, out.name or ".") as path:
         try:

@@ -10,21 +10,31 @@ from tdexam.api import options as read
 from tdexam.api.folders import keep_copy, locked, move_in, scratch_in
 from tdexam.api.options import Location, Names
 from tdexam.api.publishing import output_for
-from tdexam.errors import Place, TdexamError
+from tdexam.errors import TdexamError
 from tdexam.exam.papers import Needs
-from tdexam.exam.record import RECORD, IssuedBank, Record, exam_folder, read_record
+from tdexam.exam.record import RECORD, IssuedBank, Record, exam_folder, first_slots, read_record
 from tdexam.exam.roster import read_roster
 from tdexam.grading.corrections import add_files
 from tdexam.grading.decisions import gradebooks_in, read_decisions
-from tdexam.grading.papers import Marker, first_slots, score_of, words_by_label
+from tdexam.grading.papers import Marker, words_by_label
 from tdexam.grading.register import Candidate, Register, enrolled, papers_by_code
 from tdexam.grading.returns import find_returns
 from tdexam.grading.statistics import item_statistics, misconceptions
 from tdexam.grading.store import STORE, Store, digest, read_store, write_store
-from tdexam.grading.submissions import Submission, SubmissionReader, labels_of
-from tdexam.notation.numbers import Fraction
-from tdexam.report import Concern, Feedback, Gradebook, MarkedReply, Misconception, ReplyRow, Result
-from tdexam.workers import Progress, parallel_map
+from tdexam.grading.submissions import Submission, SubmissionReader, parts_of
+from tdexam.paper import label_order
+from tdexam.report import (
+    Concern,
+    Feedback,
+    Gradebook,
+    MarkedReply,
+    Misconception,
+    ReplyRow,
+    Result,
+    score_of,
+    total_of,
+)
+from tdexam.workers import Progress, Workers, parallel_map
 from tdexam.writers.gradebook.columns import GRADEBOOK
 
 GRADES = "grades"
@@ -37,7 +47,7 @@ _SPARE_ROWS = 40
 
 
 class Graded(NamedTuple):
-    """`results` has every student, and `concerns` what needs the teacher's eye."""
+    """A run of grading: every student's result, and what needs the teacher's eye."""
 
     folder: Path
     files: list[Path]
@@ -64,19 +74,19 @@ def grade(
     """
     folder = exam_folder(Path(exam))
     grades = folder / GRADES
-    formats = [read.one_of("format", name, list(_WRITERS)) for name in read.names(format)]
+    formats = read.formats(format, known=list(_WRITERS))
     with locked(folder):
         record, before = read_record(folder), _state(folder)
         store = read_store(grades / STORE)
-        store.formats = list(dict.fromkeys(formats)) or store.formats
+        store.formats = formats or store.formats
         if roster is not None:
             store.roster = read_roster(Path(roster), encoding=encoding)
         # Before the new files, which the teacher's choice between files did not take in.
         edited = take_decisions(record, store, grades) if store.submissions else {}
-        submissions = _read_submissions(record, store, folder, paths, encoding, workers)
+        submissions = _read_submissions(record, store, folder, paths, encoding, Workers(workers))
         if not submissions and not store.submissions:
             message = "nothing has been handed in yet. Give the returned files or a reply sheet."
-            raise TdexamError(message, Place(str(folder)))
+            raise TdexamError(message, folder)
         notices = add_files(store, submissions, replace)
         # Where the store was lost, the gradebook's rows mean something only now.
         edited |= take_decisions(record, store, grades)
@@ -84,7 +94,7 @@ def grade(
         register = Register(record, store)
         store.note_papers({e.student.id: e.task.paper["code"] for e in register.entries()})
         with scratch_in(grades, "grade") as draft:
-            results = mark_class(record, register, draft, store.formats, workers, progress)
+            results = mark_class(record, register, Workers(workers, progress), draft, store.formats)
             gradebook = _gradebook(record, store, register, results)
             _write(gradebook, record, store, draft)
             stale = _stale_feedback(register, draft, grades)
@@ -95,7 +105,7 @@ def grade(
             write_store(store, draft / STORE)
             if _state(folder) != before:
                 message = "the exam or its gradebook was saved during this run. Run it again."
-                raise TdexamError(message, Place(str(folder)))
+                raise TdexamError(message, folder)
             files = move_in(draft, grades, last=Path(f"{GRADEBOOK}.xlsx"))
         for name in stale:
             (grades / name).unlink(missing_ok=True)
@@ -103,7 +113,7 @@ def grade(
 
 
 def _state(folder: Path) -> list[tuple[Path, int, int]]:
-    """Enough to tell that another program has saved something that this run has read."""
+    """The times and sizes of what this run reads, to tell if another program saves it."""
     paths = [folder / RECORD, folder / GRADES / STORE, *(folder / GRADES).glob(f"{GRADEBOOK}*")]
     return [(p, p.stat().st_mtime_ns, p.stat().st_size) for p in sorted(paths) if p.exists()]
 
@@ -114,20 +124,18 @@ def _read_submissions(
     folder: Path,
     paths: Sequence[Location],
     encoding: str | None,
-    workers: int | None,
+    workers: Workers,
 ) -> dict[str, list[Submission]]:
     # The key and the solutions would pass for perfect submissions, and the handouts for blank ones.
     own = [(folder / name).resolve() for name in (RECORD.parent, GRADES, "handout")]
     found = find_returns(map(Path, paths), own)
     reader = SubmissionReader(record, enrolled(record, store.roster), encoding)
     try:
-        submissions = parallel_map(
-            reader.prepare, found, len(found), worth_a_worker=_FILES_WORTH_A_WORKER, workers=workers
-        )
+        each_file = parallel_map(reader.prepare, found, len(found), _FILES_WORTH_A_WORKER, workers)
     finally:
         reader.opener.close()
     files, home = dict[str, list[Submission]](), folder.resolve()
-    for each, its in zip(found, submissions, strict=True):
+    for each, its in zip(found, each_file, strict=True):
         files.setdefault(digest(each.way_from(home).encode(errors="replace")), []).extend(its)
     return files
 
@@ -149,14 +157,10 @@ def _job(
     def mark(entry: Candidate) -> list[MarkedReply]:
         paper, questions = marker.mark(entry.task)
         lines = [line for question in questions for line in question]
-        feedback = Feedback(
-            paper,
-            entry.student.id,
-            entry.student.name,
-            None if entry.held else score_of(lines),
-            sum((line.mark.out_of for line in lines), Fraction(0)),
-            tuple(tuple(line.mark for line in question) for question in questions),
-        )
+        marks = tuple(tuple(line.mark for line in question) for question in questions)
+        student, score = entry.student, None if entry.held else score_of(lines)
+        out_of = total_of(line.mark for line in lines)
+        feedback = Feedback(paper, student.id, student.name, score, out_of, marks)
         for name, writer in writers.items():
             writer.write_feedback(feedback, output.path(_FEEDBACK, f"{entry.file}.{name}"), output)
         return lines
@@ -167,21 +171,17 @@ def _job(
 def mark_class(
     record: Record,
     register: Register,
+    workers: Workers,
     draft: Path = Path(),
     formats: Sequence[str] = (),
-    workers: int | None = None,
-    progress: Progress | None = None,
 ) -> tuple[Result, ...]:
     """Mark every submission afresh, and write its feedback under `draft` in each of `formats`."""
     entries = register.entries()
     prepare = partial(_job, record | {"papers": [], "replaced": []}, draft, formats)
     cost = len(record["problems"]) * (10 if "pdf" in formats else 1)
     worth = max(1, _QUESTIONS_WORTH_A_WORKER // max(1, cost))
-    lines = parallel_map(
-        prepare, entries, len(entries), worth_a_worker=worth, workers=workers, progress=progress
-    )
-    marked = {each[0].student.id: each for each in zip(entries, lines, strict=True)}
-    return tuple(register.results(marked))
+    lines = parallel_map(prepare, entries, len(entries), worth, workers)
+    return tuple(register.results(zip(entries, lines, strict=True)))
 
 
 def _gradebook(
@@ -250,29 +250,24 @@ def reply_sheet(
     folder = exam_folder(Path(exam))
     record, path = read_record(folder), folder / "replies.xlsx" if path is None else Path(path)
     if path.suffix.lower() not in (".xlsx", ".csv"):
-        raise TdexamError("end the reply sheet's name with .xlsx or .csv.", Place(str(path)))
+        raise TdexamError("end the reply sheet's name with .xlsx or .csv.", path)
     if path.exists():
         message = "this already exists, and work is never overwritten. Choose another name."
-        raise TdexamError(message, Place(str(path)))
+        raise TdexamError(message, path)
     papers = {paper["student"]: paper for paper in record["papers"]}
-    every = {label for paper in papers.values() for label in labels_of(paper)}
+    every = {label for paper in papers.values() for label in parts_of(paper)}
     students = enrolled(record, read_roster(Path(roster), encoding=encoding) if roster else [])
     if record["versions"]:
         rows = [ReplyRow(each.id, each.name, "", frozenset(every)) for each in students.values()]
         rows = rows or [ReplyRow("", "", "", frozenset(every))] * _SPARE_ROWS
     else:
         rows = [
-            ReplyRow(id, students[id].name, paper["code"], frozenset(labels_of(paper)))
+            ReplyRow(id, students[id].name, paper["code"], frozenset(parts_of(paper)))
             for id, paper in papers.items()
         ]
-    labels = sorted(every, key=_label_order)
+    labels = sorted(every, key=label_order)
     with scratch_in(path.parent) as draft:
         versions = list(papers) * record["versions"]
         write_reply_sheet(rows, labels, versions, draft / path.name, words_by_label(record))
         move_in(draft, path.parent)
     return path
-
-
-def _label_order(label: str) -> tuple[int, int, str]:
-    letters = label.lstrip("0123456789")
-    return int(label.removesuffix(letters)), len(letters), letters

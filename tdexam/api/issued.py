@@ -35,13 +35,13 @@ from tdexam.exam.record import (
 )
 from tdexam.exam.roster import Student, file_stems, lookalikes
 from tdexam.hints import command
-from tdexam.workers import Progress
+from tdexam.workers import Progress, Workers
 
 _EARLIER = RECORD.parent / "earlier"
 
 
 class Updated(NamedTuple):
-    """`files` are new or changed. Whatever they replaced is kept in `earlier`."""
+    """The files that are new or changed. Whatever they replaced is kept in `earlier`."""
 
     folder: Path
     files: list[Path]
@@ -58,14 +58,12 @@ def _update(
     record: Record,
     formats: Sequence[str],
     wanted: Callable[[Path], bool],
-    workers: int | None,
-    progress: Progress | None,
+    workers: Workers,
 ) -> Updated:
     """Write the whole exam aside, then take the `wanted` files that differ, the record last."""
     earlier = next(p for n in count(1) if not (folder / (p := _EARLIER / str(n))).exists())
     with scratch_in(folder, "update") as draft:
-        papers = record["papers"]
-        publish(record, papers, len(papers), formats, output_for(record, draft), workers, progress)
+        publish(record, formats, output_for(record, draft), workers)
         write_record(record, draft)
         for name in [path.relative_to(draft) for path in draft.rglob("*") if path.is_file()]:
             exists = (folder / name).is_file()
@@ -97,10 +95,9 @@ def export(
         record["page"] = read.one_of("page size", page or record["page"], read.PAGES)
         if not out:
             record["formats"] = list(dict.fromkeys(record["formats"] + formats))
-            return _update(folder, record, formats, lambda _: True, workers, progress)
-    with new_folder(Path(out), "") as draft:
-        papers, output = record["papers"], output_for(record, draft.path)
-        publish(record, papers, len(papers), formats, output, workers, progress)
+            return _update(folder, record, formats, lambda _: True, Workers(workers, progress))
+    with new_folder(out) as draft:
+        publish(record, formats, output_for(record, draft.path), Workers(workers, progress))
     return Updated(draft.folder, draft.files(), None)
 
 
@@ -120,14 +117,12 @@ def extend(
     `students` and `versions` are the new totals.
     """
     folder = exam_folder(Path(exam))
-    options: Options = {"roster": roster, "students": students, "versions": versions}
+    who = Options(roster=roster, students=students, versions=versions, encoding=encoding)
     with locked(folder):
-        return _extend(folder, options | {"encoding": encoding}, redraw, workers, progress)
+        return _extend(folder, who, redraw, Workers(workers, progress))
 
 
-def _extend(
-    folder: Path, who: Options, redraw: Names, workers: int | None, progress: Progress | None
-) -> Updated:
+def _extend(folder: Path, who: Options, redraw: Names, workers: Workers) -> Updated:
     record = read_record(folder)
     at = {paper["student"]: index for index, paper in enumerate(record["papers"])}
     # An id may hold a comma, so a list is split only if it is no id as it stands.
@@ -149,9 +144,7 @@ def _extend(
     if not late and not redrawn:
         return Updated(folder, [], None, [*notices, "every student already has a paper."])
 
-    dealer = Dealer(record, IssuedBank(record))
-    for paper in record["papers"] + record["replaced"]:
-        dealer.avoid(paper)
+    dealer = Dealer(record)
     for name in redrawn:
         old = record["papers"][at[name]]
         record["replaced"].append(old)
@@ -164,7 +157,7 @@ def _extend(
     def wanted(name: Path) -> bool:
         return name.parent == RECORD.parent or name.stem not in untouched
 
-    updated = _update(folder, record, record["formats"], wanted, workers, progress)
+    updated = _update(folder, record, record["formats"], wanted, workers)
     notices += dealer.notices()
     return updated._replace(notices=notices, added=[s.id for s in late], redrawn=redrawn)
 
@@ -226,10 +219,8 @@ def amend(
             for old, new in zip(issued["papers"], record["papers"], strict=True):
                 changed += amending.changed_keys(old, new)
             notices = _reworded(issued, record, folder)
-        formats = record["formats"] if bank else []
-        updated = _update(
-            folder, record, formats, lambda name: name.parts[0] != "handout", workers, progress
-        )
+        formats, pool = record["formats"] if bank else [], Workers(workers, progress)
+        updated = _update(folder, record, formats, lambda name: name.parts[0] != "handout", pool)
     return updated._replace(notices=notices, changed=changed, rulings=record["rulings"])
 
 
@@ -261,8 +252,7 @@ def _corrected_rows(issued: Record, bank: Bank) -> dict[str, list[dict[str, obje
 
 def _reworded(issued: Record, record: Record, folder: Path) -> list[str]:
     """A notice of each question that no longer reads as it did on the first paper."""
-    needs = Needs()
-    before, after = (Printer(r).papers(r["papers"][0], [needs])[needs] for r in (issued, record))
+    before, after = (Printer(r).paper(r["papers"][0], Needs())[0] for r in (issued, record))
     again = command("export", folder, "--format", ",".join(record["formats"]))
     return [
         f"{new.problem} now reads differently from the papers in handout/, which stay as issued. "

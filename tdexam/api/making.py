@@ -15,19 +15,17 @@ from tdexam.bank.banks import Bank
 from tdexam.errors import Faults, TdexamError
 from tdexam.exam.checking import try_out
 from tdexam.exam.dealing import Dealer
-from tdexam.exam.record import FORMAT, IssuedBank, IssuedPaper, Record, embed, write_record
+from tdexam.exam.record import FORMAT, IssuedPaper, Record, embed, write_record
 from tdexam.exam.roster import Student, file_stems, lettered, numbered, read_roster
 from tdexam.exam.selection import choose
-from tdexam.sheets import Row, tidy
+from tdexam.sheets import Row, one_line, tidy
 from tdexam.templates import read_templates
 from tdexam.variants.sampling import picker
-from tdexam.workers import Progress
-
-_USUAL_FORMATS = {"exam": ["xlsx", "md"], "practice": ["xlsx", "md", "html"]}
+from tdexam.workers import Progress, Workers
 
 
 class Made(NamedTuple):
-    """`files` are under `folder`. `notices` are things that the teacher should know."""
+    """A set that was written under `folder`, with notices for the teacher."""
 
     folder: Path
     files: list[Path]
@@ -44,11 +42,9 @@ class Order:
     record: Record
     students: Sequence[Student]
 
-    def write(
-        self, out: Location | None, workers: int | None = None, progress: Progress | None = None
-    ) -> Made:
+    def write(self, out: Location | None, workers: Workers) -> Made:
         record: Record = self.record | {"papers": []}
-        dealer = Dealer(record, IssuedBank(record))
+        dealer = Dealer(record)
         files = file_stems(student.id for student in self.students)
 
         def dealt() -> Iterator[IssuedPaper]:
@@ -57,9 +53,9 @@ class Order:
                 yield record["papers"][-1]
 
         is_exam, count = record["kind"] == "exam", len(self.students)
-        with new_folder(Path(out) if out else None, "quiz" if is_exam else "practice") as draft:
+        with new_folder(out, "quiz" if is_exam else "practice") as draft:
             output = output_for(record, draft.path, alone=count == 1)
-            publish(record, dealt(), count, record["formats"], output, workers, progress)
+            publish(record, record["formats"], output, workers, dealt(), count)
             if is_exam:
                 write_record(record, draft.path)
         size = len(record["problems"])
@@ -70,12 +66,11 @@ def prepare(kind: str, options: Options) -> Order:
     """Check every option and file, and choose the problems. Nothing is written."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected option {min(unknown)!r}")
-    seed = tidy("" if options.get("seed") is None else str(options["seed"])) or secrets.token_hex(
-        12
-    )
+    seed = tidy("" if options.get("seed") is None else str(options["seed"]))
+    seed, encoding = seed or secrets.token_hex(12), options.get("encoding")
     faults = Faults()
     with faults.at():
-        formats = read.formats(options.get("format")) or _USUAL_FORMATS[kind]
+        formats = read.formats(options.get("format"), read.USUAL_FORMATS[kind])
     with faults.at():
         page = read.one_of("page size", options.get("page") or "A4", read.PAGES)
     with faults.at():
@@ -85,9 +80,7 @@ def prepare(kind: str, options: Options) -> Order:
     with faults.at():
         selection = selection_of(options)
         narrowed = selection.problems or selection.topics or selection.difficulty or selection.cells
-        bank = open_bank(
-            options.get("bank") or (None if narrowed else "matrix"), options.get("encoding")
-        )
+        bank = open_bank(options.get("bank") or (None if narrowed else "matrix"), encoding)
         problems = choose(bank, selection, picker(f"{kind} {seed} problems"))
         if not bank.is_bundled:
             try_out(bank, problems, faults)
@@ -96,7 +89,7 @@ def prepare(kind: str, options: Options) -> Order:
     record: Record = {
         "format": FORMAT,
         "kind": kind,
-        "title": " ".join(tidy(options.get("title") or usual_title).split()),
+        "title": one_line(tidy(options.get("title") or usual_title)),
         "seed": seed,
         "problems": problems,
         "shuffle": bool(options.get("shuffle")),
@@ -121,33 +114,20 @@ def rows_used(bank: Bank, problems: Sequence[str]) -> dict[str, list[Row]]:
     return bank.rows | {"Problems": rows, "Cards": list(cards.values())}
 
 
-def students_of(options: Options) -> list[Student]:
-    students, roster, versions = (
-        options.get("students"),
-        options.get("roster"),
-        options.get("versions"),
-    )
+def students_of(who: Options) -> list[Student]:
+    students, roster, versions = who.get("students"), who.get("roster"), who.get("versions")
     if [students, roster, versions].count(None) < 2:
         raise TdexamError("students, roster and versions each say who gets a paper. Give only one.")
     if roster is not None:
-        return read_roster(Path(roster), encoding=options.get("encoding"))
-    return (
-        lettered(versions)
-        if versions is not None
-        else numbered(1 if students is None else students)
-    )
+        return read_roster(Path(roster), encoding=who.get("encoding"))
+    if versions is not None:
+        return lettered(versions)
+    return numbered(1 if students is None else students)
 
 
-def _make(
-    kind: str,
-    out: Location | None,
-    workers: int | None,
-    progress: Progress | None,
-    options: Options,
-) -> Made:
-    if out:
-        refuse_if_used(Path(out))
-    return prepare(kind, options).write(out, workers, progress)
+def _make(kind: str, out: Location | None, workers: Workers, options: Options) -> Made:
+    refuse_if_used(out)
+    return prepare(kind, options).write(out, workers)
 
 
 def make(
@@ -158,7 +138,7 @@ def make(
     **options: Unpack[Options],
 ) -> Made:
     """Make an exam: a paper for each student, worked solutions, a key and the record."""
-    return _make("exam", out, workers, progress, options)
+    return _make("exam", out, Workers(workers, progress), options)
 
 
 def practice(
@@ -169,4 +149,4 @@ def practice(
     **options: Unpack[Options],
 ) -> Made:
     """Make a practice set: a self-checking workbook, cards and an offline page."""
-    return _make("practice", out, workers, progress, options)
+    return _make("practice", out, Workers(workers, progress), options)

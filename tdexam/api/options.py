@@ -7,6 +7,7 @@ from typing import TypedDict
 from tdexam.errors import TdexamError, suggest
 
 FORMATS = ("xlsx", "md", "pdf", "html", "anki", "moodle", "canvas")
+USUAL_FORMATS = {"exam": "xlsx,md", "practice": "xlsx,md,html"}
 PAGES = ("A4", "Letter")
 # A list, or one text with commas: "C1,C4".
 Names = str | Sequence[str] | None
@@ -49,5 +50,6 @@ def one_of(what: str, given: str, known: Sequence[str]) -> str:
     raise TdexamError(f'unknown {what} "{given}". {suggest(given, known)}')
 
 
-def formats(given: Names) -> list[str]:
-    return list(dict.fromkeys(one_of("format", name, FORMATS) for name in names(given)))
+def formats(given: Names, usual: str = "", known: Sequence[str] = FORMATS) -> list[str]:
+    listed = names(given) or names(usual)
+    return list(dict.fromkeys(one_of("format", name, known) for name in listed))

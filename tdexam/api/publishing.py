@@ -9,7 +9,8 @@ from typing import Any
 from tdexam.bank.banks import topics
 from tdexam.exam.papers import Needs, Printer
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
-from tdexam.workers import Progress, parallel_map
+from tdexam.templates import Templates
+from tdexam.workers import Workers, parallel_map
 from tdexam.writers import Output
 
 # Each format's module under tdexam.writers, and the extras that it shows.
@@ -26,30 +27,19 @@ _WRITERS = {
     "moodle": ("moodle", Needs(figures=1)),
     "canvas": ("canvas", Needs(figures=1)),
 }
-_PRACTICE_WORKBOOK = Needs(figures=2, wrong_answers="every", scheme=True)
+_PRACTICE = {"xlsx": ("workbooks", Needs(figures=2, wrong_answers="every", scheme=True))}
 _LINES_WORTH_A_WORKER = 400
 
 
-def _writer(name: str) -> Any:
-    return import_module(f"tdexam.writers.{_WRITERS[name][0]}")
-
-
-def _needs(name: str, record: Record) -> Needs:
-    return (
-        _PRACTICE_WORKBOOK if (name, record["kind"]) == ("xlsx", "practice") else _WRITERS[name][1]
-    )
-
-
 def _job(
-    record: Record, formats: Sequence[str], output: Output, withheld: Withheld
+    record: Record, needs: dict[str, Needs], output: Output, withheld: Withheld
 ) -> Callable[[IssuedPaper], list[Any]]:
-    """A format's files are the same whichever others are written with it."""
-    printer = Printer(record, withheld)
-    writers = [(_writer(name), _needs(name, record)) for name in formats]
+    """Make the job that writes a paper with each module, showing only what that one `needs`."""
+    printer, writers = Printer(record, withheld), {import_module(m): needs[m] for m in needs}
 
     def write(issued: IssuedPaper) -> list[Any]:
-        papers = printer.papers(issued, {needs for _, needs in writers})
-        return [writer.write_paper(papers[needs], output) for writer, needs in writers]
+        papers = printer.papers(issued, set(needs.values()))
+        return [writer.write_paper(papers[each], output) for writer, each in writers.items()]
 
     return write
 
@@ -63,32 +53,33 @@ def _lines(record: Record) -> int:
 
 
 def output_for(record: Record, folder: Path, alone: bool = False) -> Output:
-    printer = Printer(record)
-    practice = record["kind"] == "practice"
-    shared = (record["title"], printer.cards(), topics(), record["page"], practice, alone)
-    return Output(folder, printer.templates, *shared)
+    bank, practice = IssuedBank(record).bank, record["kind"] == "practice"
+    cards = tuple(map(bank.card, bank.card_rows.values()))
+    shared = (record["title"], cards, topics(), record["page"], practice, alone)
+    return Output(folder, Templates(record["templates"]), *shared)
 
 
 def publish(
     record: Record,
-    papers: Iterable[IssuedPaper],
-    count: int,
     formats: Sequence[str],
     output: Output,
-    workers: int | None = None,
-    progress: Progress | None = None,
+    workers: Workers,
+    dealt: Iterable[IssuedPaper] = (),
+    count: int = 0,
 ) -> None:
-    """Write the papers in each format. No page's spare numbers are those of the exam's papers."""
+    """Write the record's papers in each format; or else `count` papers as they are `dealt`."""
+    papers, count = (dealt, count) if count else (record["papers"], len(record["papers"]))
+    table = _WRITERS if record["kind"] == "exam" else _WRITERS | _PRACTICE
+    needs = {f"tdexam.writers.{table[name][0]}": table[name][1] for name in formats}
+    # No page's spare numbers may be those of the exam's papers.
     withheld: Withheld = {}
-    if any(_needs(name, record).spares for name in formats):
+    if any(each.spares for each in needs.values()):
         # A new exam's record fills as its papers are dealt. A revision set has its exam's.
         papers = list(papers) if record["kind"] == "exam" else papers
         withheld = IssuedBank(record).numbers_on(record["papers"] + record["replaced"])
-    prepare = partial(_job, record | {"papers": [], "replaced": []}, formats, output, withheld)
+    prepare = partial(_job, record | {"papers": [], "replaced": []}, needs, output, withheld)
     worth = max(1, _LINES_WORTH_A_WORKER // _lines(record))
-    pieces = parallel_map(
-        prepare, papers, count, worth_a_worker=worth, workers=workers, progress=progress
-    )
-    for index, name in enumerate(formats):
-        if finish := getattr(_writer(name), "finish", None):
-            finish([each[index] for each in pieces], output)
+    pieces = parallel_map(prepare, papers, count, worth, workers)
+    for index, writer in enumerate(map(import_module, needs)):
+        if hasattr(writer, "finish"):
+            writer.finish([each[index] for each in pieces], output)

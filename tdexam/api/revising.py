@@ -13,7 +13,7 @@ from tdexam.api.grading import GRADES, mark_class, take_decisions
 from tdexam.api.making import Made
 from tdexam.api.options import Location, Names
 from tdexam.api.publishing import output_for, publish
-from tdexam.errors import Place, TdexamError
+from tdexam.errors import TdexamError
 from tdexam.exam.dealing import Dealer
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, exam_folder, read_record
 from tdexam.grading.register import Candidate, Register
@@ -21,9 +21,8 @@ from tdexam.grading.store import STORE, read_store
 from tdexam.hints import command
 from tdexam.report import Result
 from tdexam.templates import Templates
-from tdexam.workers import Progress
+from tdexam.workers import Progress, Workers
 
-_USUAL_FORMATS = ["xlsx", "md", "html"]
 _REDEALS = 5
 
 
@@ -43,19 +42,18 @@ def revise(
     """
     if count is not None and not 1 <= count <= limits.QUESTIONS:
         raise TdexamError(f"a set has from 1 to {limits.QUESTIONS} questions. Change the count.")
-    if out:
-        refuse_if_used(Path(out))
-    formats, folder = read.formats(format) or _USUAL_FORMATS, exam_folder(Path(exam))
+    refuse_if_used(out)
+    formats, folder = read.formats(format, read.USUAL_FORMATS["practice"]), exam_folder(Path(exam))
     with plain_os_errors(folder):
         record, store = read_record(folder), read_store(folder / GRADES / STORE)
         if not store.submissions:
             message = (
                 f"nothing has been marked yet. Run `{command('grade', folder)}` on the returns."
             )
-            raise TdexamError(message, Place(str(folder)))
+            raise TdexamError(message, folder)
         take_decisions(record, store, folder / GRADES)
     register = Register(record, store)
-    results = mark_class(record, register, workers=workers)
+    results = mark_class(record, register, Workers(workers))
     weak = {result.student: problems for result in results if (problems := _weak_spots(result))}
     if not weak:
         raise TdexamError("no student has lost a mark, so there is nothing to practise.")
@@ -68,17 +66,17 @@ def revise(
         "shuffle": False,
         "versions": False,
     }
-    sat = [entry.task.paper for entry in register.entries()]
-    entries = [entry for entry in register.entries() if entry.student.id in sets]
-    with new_folder(Path(out) if out else None, "revision") as draft:
-        papers, output = _dealt(practice, entries, sets, sat), output_for(practice, draft.path)
-        publish(practice, papers, len(sets), formats, output, workers, progress)
-    written = sorted(path for path in draft.folder.rglob("*") if path.is_file())
+    with new_folder(out, "revision") as draft:
+        papers, output = (
+            _dealt(practice, register.entries(), sets),
+            output_for(practice, draft.path),
+        )
+        publish(practice, formats, output, Workers(workers, progress), papers, len(sets))
     without = Counter(result.status for result in results if result.student not in sets)
     reasons = {"marked": "full marks", "pending": "a pending score", "missing": "nothing handed in"}
     notices = [f"no set for the {n:,} with {reasons[status]}." for status, n in without.items()]
     longest = max(map(len, sets.values()))
-    return Made(draft.folder, written, len(sets), longest, practice["seed"], notices)
+    return Made(draft.folder, draft.files(), len(sets), longest, practice["seed"], notices)
 
 
 def _weak_spots(result: Result) -> list[str]:
@@ -93,27 +91,19 @@ def _weak_spots(result: Result) -> list[str]:
 
 
 def _dealt(
-    record: Record,
-    entries: Sequence[Candidate],
-    sets: Mapping[str, Sequence[str]],
-    sat: Sequence[IssuedPaper],
+    record: Record, entries: Sequence[Candidate], sets: Mapping[str, Sequence[str]]
 ) -> Iterator[IssuedPaper]:
-    """A set shows its answers, and a late student may yet sit any paper of the exam."""
+    """Deal the sets, without the numbers of any paper that a late student may yet sit."""
     bank, papers = IssuedBank(record), record["papers"] + record["replaced"]
     # Where every variant is on a paper, one that was sat, and so has been shown, is used again.
-    shown = bank.numbers_on(sat)
+    shown = bank.numbers_on(entry.task.paper for entry in entries)
     unseen = {name: keys - shown[name] for name, keys in bank.numbers_on(papers).items()}
-    dealer = Dealer(record, bank, unseen)
-    for paper in papers:
-        dealer.avoid(paper)
-    for student, file, task, _ in entries:
+    dealer = Dealer(record, unseen)
+    for student, file, task, _ in (entry for entry in entries if entry.student.id in sets):
         # Where the class has used up a problem's variants, the student's own may come round.
-        drawn = [q for q in task.paper["questions"] if not bank.problem(q["problem"]).is_fixed]
-        own = [(q["problem"], q["given"], q.get("episode")) for q in drawn]
+        own = bank.numbers_on([task.paper])
         for edition in range(1, _REDEALS + 1):
             paper = dealer.deal(student, file, edition, sets[student.id])
-            if all(
-                (q["problem"], q["given"], q.get("episode")) not in own for q in paper["questions"]
-            ):
+            if all(keys.isdisjoint(own[name]) for name, keys in bank.numbers_on([paper]).items()):
                 break
         yield paper

@@ -8,7 +8,7 @@ import click
 
 import tdexam
 from tdexam.cli import options
-from tdexam.cli.reports import echo_table, plural, progress_bar
+from tdexam.cli.reports import echo_table, plural, with_progress
 from tdexam.errors import TdexamError
 from tdexam.hints import command, quoted
 
@@ -83,8 +83,7 @@ def check(bank: tuple[str, ...], named: tuple[str, ...], **given: Any) -> None:
       tdexam check week3.xlsx
       tdexam check week3.xlsx --problems ferry --draws 2000
     """
-    with progress_bar("Checking problems") as progress:
-        checked = tdexam.check(bank + named, progress=progress, **given)
+    checked = with_progress("Checking problems", tdexam.check, bank + named, **given)
     if checked.problems:
         header = ("problem", "expects", "accepted", "variants", "commonest answer", "in part")
         echo_table(header, list(map(_health, checked.problems)), right=(1, 2, 3, 4))

@@ -8,7 +8,7 @@ import click
 
 import tdexam
 from tdexam.cli import options
-from tdexam.cli.reports import echo_files, echo_notices, plural, progress_bar
+from tdexam.cli.reports import echo_files, echo_notices, plural, with_progress
 from tdexam.hints import command
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def _echo_graded(graded: "Graded") -> None:
 
 
 def _echo_concerns(graded: "Graded") -> None:
-    """Every file that has something wrong is named, but a long list of replies is cut short."""
+    """Name every file that has something wrong, and the first of the doubtful replies."""
     missing = [result.student for result in graded.results if result.status == "missing"]
     lines = [
         f"{' '.join(filter(None, [c.student, c.file]))}: {c.text}"
@@ -90,8 +90,7 @@ def grade(exam: Path, paths: tuple[Path, ...], reply_sheet: Path | None, **given
         then = command("grade", exam, reply_sheet)
         click.echo(f"Wrote {reply_sheet}. Fill it in, then run: {then}")
         return
-    with progress_bar("Marking") as progress:
-        graded = tdexam.grade(exam, *paths, progress=progress, **given)
+    graded = with_progress("Marking", tdexam.grade, exam, *paths, **given)
     _echo_graded(graded)
 
 
@@ -100,7 +99,7 @@ def grade(exam: Path, paths: tuple[Path, ...], reply_sheet: Path | None, **given
 @click.option(
     "--count", type=options.AT_LEAST_1, help="Questions in each set. [default: one for each missed]"
 )
-@options.formats("xlsx,md,html")
+@options.formats("practice")
 @options.seed
 @options.out
 @options.workers
@@ -114,8 +113,7 @@ def revise(exam: Path, **given: Any) -> None:
       tdexam revise output/quiz
       tdexam revise output/quiz --count 6 --format html
     """
-    with progress_bar("Writing practice sets") as progress:
-        made = tdexam.revise(exam, progress=progress, **given)
+    made = with_progress("Writing practice sets", tdexam.revise, exam, **given)
     echo_notices(made.notices)
     click.echo(f"Wrote {plural(made.papers, 'practice set')} to {made.folder}, a folder for each")
     echo_files(made.folder, made.files)

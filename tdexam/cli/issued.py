@@ -6,7 +6,7 @@ import click
 
 import tdexam
 from tdexam.cli import options
-from tdexam.cli.reports import echo_files, echo_notices, echo_table, plural, progress_bar
+from tdexam.cli.reports import echo_files, echo_notices, echo_table, plural, with_progress
 
 if TYPE_CHECKING:
     from tdexam.api.issued import Updated
@@ -37,8 +37,7 @@ def export(**given: Any) -> None:
     """
     if not given["format"]:
         raise click.UsageError("Missing option '--format'.")
-    with progress_bar("Writing papers") as progress:
-        updated = tdexam.export(progress=progress, **given)
+    updated = with_progress("Writing papers", tdexam.export, **given)
     _echo_updated(updated)
 
 
@@ -59,8 +58,7 @@ def extend(**given: Any) -> None:
       tdexam extend output/quiz --roster class.csv
       tdexam extend output/quiz --redraw 0042
     """
-    with progress_bar("Writing papers") as progress:
-        updated = tdexam.extend(progress=progress, **given)
+    updated = with_progress("Writing papers", tdexam.extend, **given)
     for verb, ids in (("Added", updated.added), ("Redrew", updated.redrawn)):
         if ids:
             click.echo(f"{verb} {plural(len(ids), 'paper')}: {', '.join(ids)}")
@@ -84,8 +82,7 @@ def amend(**given: Any) -> None:
       tdexam amend output/quiz --bank week3.xlsx
       tdexam amend output/quiz --void 3b --credit 5
     """
-    with progress_bar("Writing solutions") as progress:
-        updated = tdexam.amend(progress=progress, **given)
+    updated = with_progress("Writing solutions", tdexam.amend, **given)
     if updated.changed:
         echo_table(("student", "part", "problem", "issued key", "corrected key"), updated.changed)
     if given["bank"]:

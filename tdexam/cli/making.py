@@ -1,32 +1,33 @@
 """The commands that make exams and practice sets."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import tdexam
 from tdexam.cli import options
-from tdexam.cli.reports import echo_files, echo_notices, plural, progress_bar
+from tdexam.cli.reports import echo_files, echo_notices, plural, with_progress
 
 if TYPE_CHECKING:
     from tdexam.api.batches import Outcome
     from tdexam.api.making import Made
 
 
-def _check_who(given: dict[str, Any]) -> None:
+def _make(function: Callable[..., "Made"], noun: str, given: dict[str, Any]) -> Path:
     if [given["students"], given["roster"], given["versions"]].count(None) < 2:
         raise click.UsageError("Give only one of --students, --roster and --versions.")
-
-
-def echo_made(made: "Made", noun: str) -> None:
+    made = with_progress(f"Writing {noun}s", function, **given)
     echo_notices(made.notices)
     what = f"{plural(made.papers, noun)} of {plural(made.questions, 'question')}"
     click.echo(f"Wrote {what} to {made.folder}")
     echo_files(made.folder, made.files)
+    return made.folder
 
 
 @click.command()
-@options.of_a_set("xlsx,md")
+@options.of_a_set("exam")
 def make(**given: Any) -> None:
     """Make an exam: papers, worked solutions and a key.
 
@@ -38,16 +39,13 @@ def make(**given: Any) -> None:
       tdexam make --topic control --count 6 --students 40 --shuffle
       tdexam make --bank week3.xlsx --versions 2 --format pdf
     """
-    _check_who(given)
-    with progress_bar("Writing papers") as progress:
-        made = tdexam.make(progress=progress, **given)
-    echo_made(made, "paper")
-    if (made.folder / "handout").is_dir():
-        click.echo(f"Hand out only what is in {made.folder / 'handout'}")
+    handout = _make(tdexam.make, "paper", given) / "handout"
+    if handout.is_dir():
+        click.echo(f"Hand out only what is in {handout}")
 
 
 @click.command()
-@options.of_a_set("xlsx,md,html")
+@options.of_a_set("practice")
 def practice(**given: Any) -> None:
     """Make a practice set that marks itself.
 
@@ -57,10 +55,7 @@ def practice(**given: Any) -> None:
       tdexam practice --cells C7,C8 --count 6
       tdexam practice --topic multi-step --format anki
     """
-    _check_who(given)
-    with progress_bar("Writing practice sets") as progress:
-        made = tdexam.practice(progress=progress, **given)
-    echo_made(made, "practice set")
+    _make(tdexam.practice, "practice set", given)
 
 
 def _echo_outcome(outcome: "Outcome") -> None:
@@ -85,8 +80,7 @@ def batch(**given: Any) -> None:
       tdexam init plan.xlsx --plan
       tdexam batch plan.xlsx --out course
     """
-    with progress_bar("Writing sets") as progress:
-        batched = tdexam.batch(progress=progress, report=_echo_outcome, **given)
+    batched = with_progress("Writing sets", tdexam.batch, report=_echo_outcome, **given)
     echo_notices(batched.notices)
     made = sum(each.status == "made" for each in batched.sets)
     click.echo(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tdexam.api.options import FORMATS, PAGES
+from tdexam.api.options import FORMATS, PAGES, USUAL_FORMATS
 
 Decorator = Callable[[Any], Any]
 PATH = click.Path(path_type=Path)
@@ -47,12 +47,12 @@ filters = together(
 )
 
 
-def formats(usual: str = "") -> Decorator:
-    default = f" [default: {usual}]" if usual else ""
+def formats(kind: str = "") -> Decorator:
+    default = f" [default: {USUAL_FORMATS[kind]}]" if kind else ""
     return listed("--format", "F,F", f"Any of {', '.join(FORMATS)}.{default}")
 
 
-def of_a_set(usual_formats: str) -> Decorator:
+def of_a_set(kind: str) -> Decorator:
     return together(
         filters,
         click.option("--count", type=click.IntRange(min=0), help="Problems on each paper."),
@@ -63,7 +63,7 @@ def of_a_set(usual_formats: str) -> Decorator:
         click.option("--shuffle", is_flag=True, help="Order each paper's questions differently."),
         click.option("--multiple-choice", is_flag=True, help="Ask each last part, with options."),
         click.option("--title", metavar="TEXT", help="Printed on every paper."),
-        formats(usual_formats),
+        formats(kind),
         page,
         seed,
         out,

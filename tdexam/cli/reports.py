@@ -2,38 +2,34 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
-from tdexam.workers import Progress
-
 # A run shorter than this shows no bar, and so never pays for importing one.
 _QUIET_SECONDS = 0.5
+_Result = TypeVar("_Result")
 
 
-@contextmanager
-def progress_bar(description: str) -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
+def with_progress(title: str, call: Callable[..., _Result], /, *args: Any, **given: Any) -> _Result:
+    """Call a function of the API, showing a bar on a terminal if it takes a while."""
     started, bar = time.monotonic(), list[Any]()
     with ExitStack() as stack:
 
         def update(done: int, total: int) -> None:
             if not bar and time.monotonic() - started > _QUIET_SECONDS:
                 from rich.console import Console
-                from rich.progress import Progress as Bars
+                from rich.progress import Progress
 
-                bars = stack.enter_context(Bars(console=Console(stderr=True), transient=True))
-                bar.extend([bars, bars.add_task(description)])
+                bars = stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+                bar.extend([bars, bars.add_task(title)])
             if bar:
                 bar[0].update(bar[1], completed=done, total=total)
 
-        yield update
+        return call(*args, progress=update if sys.stderr.isatty() else None, **given)
 
 
 def plural(count: int, noun: str) -> str:
@@ -54,7 +50,7 @@ def echo_files(folder: Path, files: Iterable[Path]) -> None:
     for line in lines[:20]:
         click.echo(f"  {line}")
     if lines[20:]:
-        click.echo(f"  ... and {plural(len(lines) - 20, 'more')}".removesuffix("s"))
+        click.echo(f"  ... and {len(lines) - 20:,} more")
 
 
 def echo_notices(notices: Iterable[str]) -> None:

@@ -1,22 +1,15 @@
 """Repairs an issued exam: corrected rows over the same drawn numbers, and rulings on parts."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tdexam.bank.model import OPTION, Problem
 from tdexam.errors import TdexamError, suggest
-from tdexam.exam.record import (
-    IssuedBank,
-    IssuedPaper,
-    IssuedQuestion,
-    Record,
-    Ruling,
-    issue,
-    restore,
-    solve_again,
-)
+from tdexam.exam import record as records
+from tdexam.exam.record import IssuedBank, IssuedPaper, IssuedQuestion, Record, Ruling
+from tdexam.paper import label_order, letters
+from tdexam.report import Slot
 from tdexam.variants.fairness import check_verifies
 
 _PART = re.compile(r"(?:([0-9]{1,4})|(.+):)([a-z]{0,2})", re.I)
@@ -54,7 +47,7 @@ def _corrected(question: IssuedQuestion, number: int, old: Problem, new: Problem
     if bool(old.walker) != bool(new.walker):
         raise TdexamError("a drawn episode cannot be swapped for a typed one. Keep its world.")
     # Issuing it again as it was writes down its decimals, where its format did not.
-    variant = solve_again(new, issue(restore(old, question), number))
+    variant = records.solve_again(new, records.issue(records.restore(old, question), number))
     variant.trace.validate()
     check_verifies(variant)
     kinds = ["options" in part for part in question["parts"]]
@@ -75,7 +68,7 @@ def _corrected(question: IssuedQuestion, number: int, old: Problem, new: Problem
                 "Leave this row as issued, and use --void or --credit.",
                 ask.place,
             )
-    return issue(variant, number) | {"problem": question["problem"]}
+    return records.issue(variant, number) | {"problem": question["problem"]}
 
 
 def _same_options(old: Problem, new: Problem) -> list[int]:
@@ -98,7 +91,7 @@ def changed_keys(old: IssuedPaper, new: IssuedPaper) -> Iterator[ChangedKey]:
 
 def rule(record: Record, parts: Sequence[str], ruling: str | None) -> list[Ruling]:
     """The record's rulings with these parts voided, credited, or (for None) counted again."""
-    rulings = {(r["problem"], r["occurrence"], r["part"]): r["ruling"] for r in record["rulings"]}
+    rulings = records.rulings_of(record)
     for key in (key for name in parts for key in _parts_named(record, name)):
         rulings.pop(key, None)
         rulings |= {key: ruling} if ruling else {}
@@ -108,29 +101,29 @@ def rule(record: Record, parts: Sequence[str], ruling: str | None) -> list[Rulin
     ]
 
 
-def _parts_named(record: Record, name: str) -> list[tuple[str, int, int]]:
-    """`3b` or `3`; or `ferry:b` or `ferry:`, which mean the same on every shuffled paper."""
+def _parts_named(record: Record, name: str) -> list[Slot]:
+    """Find `3b` or `3`; or `ferry:b` or `ferry:`, which mean the same on every shuffled paper."""
     found = _PART.fullmatch(name)
     if not found:
         raise TdexamError(
             f'cannot read the part "{name}". Write 3b, or a problem\'s id as ferry:b.'
         )
-    number, problem, letters = found[1], found[2] or "", found[3].lower()
+    number, problem, letter = found[1], found[2] or "", found[3].lower()
     if number and record["shuffle"]:
         raise TdexamError(
             f"this exam is shuffled, so {name} differs between papers. "
-            f"Name the problem, as in {record['problems'][0]}:{letters or 'a'}."
+            f"Name the problem, as in {record['problems'][0]}:{letter or 'a'}."
         )
-    times, keys = Counter[str](), []
-    for position, question in enumerate(record["papers"][0]["questions"], 1):
-        times[question["problem"]] += 1
-        if position == int(number) if number else question["problem"].lower() == problem.lower():
-            keys += [
-                (question["problem"], times[question["problem"]], index)
-                for index, part in enumerate(question["parts"])
-                if letters in ("", part["label"].lstrip("0123456789"))
-            ]
+    wanted = problem.lower()
+    keys = [
+        slot
+        for slot, part in records.slots_of(record["papers"][0]).items()
+        if letter in ("", letters(part["label"]))
+        if (number and label_order(part["label"])[0] == int(number))
+        or slot.problem.lower() == wanted
+    ]
     if not keys:
-        remedy = suggest(problem, times) if problem and problem not in times else "See key.xlsx."
+        known = dict.fromkeys(each["problem"] for each in record["papers"][0]["questions"])
+        remedy = suggest(problem, known) if problem and problem not in known else "See key.xlsx."
         raise TdexamError(f"the exam has no part {name}. {remedy}")
     return keys

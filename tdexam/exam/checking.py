@@ -34,7 +34,7 @@ _DEALT_FOR_FAULTS = 100
 
 
 class Health(NamedTuple):
-    """`commonest` is the largest share of draws for which one value of one part is right."""
+    """How a problem draws. `commonest` is the largest share of draws with one answer to a part."""
 
     problem: str
     expectations: int

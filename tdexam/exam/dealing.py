@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld, issue
 from tdexam.exam.roster import Student
+from tdexam.paper import letters
 from tdexam.variants.choices import shuffled
 from tdexam.variants.drawing import Deck, unvarying_parts
 from tdexam.variants.parts import label
@@ -17,24 +18,25 @@ _CODE_LETTERS = "ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 class Dealer:
-    """A question's numbers depend on the kind of set, the seed, the student and the problem."""
+    """Deals papers whose numbers depend on the kind of set, the seed, the student and the problem.
 
-    def __init__(self, record: Record, bank: IssuedBank, withheld: Withheld | None = None) -> None:
-        self._record, self._bank = record, bank
+    It repeats no variant of the record's own papers while others are left.
+    """
+
+    def __init__(self, record: Record, withheld: Withheld | None = None) -> None:
+        self._record, bank = record, IssuedBank(record)
         self._decks = {
             name: Deck(bank.problem(name), (withheld or {}).get(name, ()))
             for name in record["problems"]
         }
-
-    def avoid(self, paper: IssuedPaper) -> None:
-        """Deal none of an issued paper's variants while others are left."""
-        for question, variant in zip(paper["questions"], self._bank.variants(paper), strict=True):
-            self._decks[question["problem"]].note(variant)
+        for paper in record["papers"] + record["replaced"]:
+            for question, variant in zip(paper["questions"], bank.variants(paper), strict=True):
+                self._decks[question["problem"]].note(variant)
 
     def deal(
         self, student: Student, file: str, edition: int = 1, problems: Sequence[str] = ()
     ) -> IssuedPaper:
-        """With `problems`, the paper has those of the record's, and not all of them."""
+        """Draw a paper of all the record's problems, or of these `problems`."""
         record, times = self._record, Counter[str]()
         stream = json.dumps([record["kind"], record["seed"], student.id, edition])
         variants = []
@@ -59,7 +61,7 @@ class Dealer:
     def notices(self) -> list[str]:
         """Where students can take an answer from one another."""
         alike = [
-            f"{name}, part {label(0, at)[1:]}, has the same answer on every paper. "
+            f"{name}, part {letters(label(0, at))}, has the same answer on every paper. "
             "Let it depend on a drawn number, unless that is meant."
             for name, deck in self._decks.items()
             if self._record["kind"] == "exam"

@@ -1,12 +1,12 @@
 """Issued papers as finished documents."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from tdexam.errors import TdexamError
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld
-from tdexam.paper import Card, Paper, Question, Walkthrough
+from tdexam.paper import Paper, Question
 from tdexam.templates import Templates
 from tdexam.variants.drawing import Deck
 from tdexam.variants.variant import Variant
@@ -27,15 +27,19 @@ class Needs(NamedTuple):
 
 
 class Printer:
+    """Solves and words a record's papers. No spare has numbers that are `withheld`."""
+
     def __init__(self, record: Record, withheld: Withheld | None = None) -> None:
         self._record, self._withheld = record, withheld or {}
         self.bank = IssuedBank(record)
         self.templates = Templates(record["templates"])
         self.symbols = Symbols(self.templates.words("questions"))
 
-    def cards(self) -> tuple[Card, ...]:
-        bank = self.bank.bank
-        return tuple(map(bank.card, bank.card_rows.values()))
+    def paper(self, issued: IssuedPaper, needs: Needs) -> tuple[Paper, list[Variant]]:
+        """The paper without spares, and the variant behind each question."""
+        variants = self.bank.variants(issued)
+        questions = (self._question(each, number, needs) for number, each in enumerate(variants, 1))
+        return self._bound(issued, questions, needs), variants
 
     def papers(self, issued: IssuedPaper, needs: Collection[Needs]) -> dict[Needs, Paper]:
         """The paper with each set of extras, sharing the work that they have in common."""
@@ -44,28 +48,24 @@ class Printer:
             worded: dict[tuple[int, WrongAnswers, bool], Question] = {}
             for each in needs:
                 if each[:3] not in worded:
-                    worded[each[:3]] = self.question(variant, number, each)
+                    worded[each[:3]] = self._question(variant, number, each)
                 made = worded[each[:3]]
                 if each.spares and not variant.problem.is_fixed:
                     made = made._replace(spares=self._spares(variant, number, issued["code"], each))
                 questions[each].append(made)
-        who = (issued["student"], issued["name"], issued["code"], issued["file"])
-        title, versions = self._record["title"], self._record["versions"]
-        return {
-            each: Paper(
-                *who, title, tuple(questions[each]), versions, self._walkthrough(issued, each)
-            )
-            for each in needs
-        }
+        return {each: self._bound(issued, questions[each], each) for each in needs}
 
-    def _walkthrough(self, issued: IssuedPaper, needs: Needs) -> Walkthrough | None:
+    def _bound(self, issued: IssuedPaper, questions: Iterable[Question], needs: Needs) -> Paper:
+        who = (issued["student"], issued["name"], issued["code"], issued["file"])
+        paper = Paper(*who, self._record["title"], tuple(questions), self._record["versions"])
         if not needs.walkthrough:
-            return None
+            return paper
         from tdexam.exam.walkthrough import draw_walkthrough
 
-        return draw_walkthrough(self.bank.bank, issued["code"], self.symbols, self.templates)
+        drawn = draw_walkthrough(self.bank.bank, paper.code, self.symbols, self.templates)
+        return paper._replace(walkthrough=drawn)
 
-    def question(self, variant: Variant, number: int, needs: Needs) -> Question:
+    def _question(self, variant: Variant, number: int, needs: Needs) -> Question:
         worded = question(variant, number, self.symbols, needs.wrong_answers)
         if needs.scheme:
             from tdexam.wording.schemes import scheme
@@ -85,4 +85,4 @@ class Printer:
         with suppress(TdexamError):  # The exam's papers may have every variant.
             for spare in range(needs.spares):
                 spares.append(deck.deal(f"spare {code} {number} {spare}"))
-        return tuple(self.question(spare, number, needs) for spare in spares)
+        return tuple(self._question(spare, number, needs) for spare in spares)

@@ -1,8 +1,8 @@
 """`exam.json`: the record of what was issued. Later commands work from it alone."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path, PurePath
@@ -13,7 +13,7 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import Const, Value, as_text
 from tdexam.notation.numbers import Fraction
-from tdexam.paper import Answer
+from tdexam.report import Slot
 from tdexam.sheets import Row
 from tdexam.variants.choices import faulty_step, plantings
 from tdexam.variants.drawing import numbers_key
@@ -103,6 +103,26 @@ class Record(TypedDict):
     rulings: list[Ruling]
 
 
+def first_slots(problems: Iterable[str]) -> Iterator[Slot]:
+    times = Counter[str]()
+    for problem in problems:
+        times[problem] += 1
+        yield Slot(problem, times[problem], 0)
+
+
+def slots_of(paper: IssuedPaper) -> dict[Slot, IssuedPart]:
+    firsts = first_slots(question["problem"] for question in paper["questions"])
+    return {
+        first._replace(part=index): part
+        for first, question in zip(firsts, paper["questions"], strict=True)
+        for index, part in enumerate(question["parts"])
+    }
+
+
+def rulings_of(record: Record) -> dict[Slot, str]:
+    return {Slot(r["problem"], r["occurrence"], r["part"]): r["ruling"] for r in record["rulings"]}
+
+
 def issue(variant: Variant, number: int) -> IssuedQuestion:
     problem, trace, drawn = variant.problem, variant.trace, variant.scenario.numbers
     given = {
@@ -170,22 +190,17 @@ def solve_again(problem: Problem, issued: IssuedQuestion) -> Variant:
     if "planted" in issued:
         variant = _replanted(variant, issued)
         variant.line_counts_alone = issued.get("line_counts_alone", False)
-    decimals = {
-        at: part["decimals"] for at, part in enumerate(issued["parts"]) if "decimals" in part
-    }
-    variant.asks = tuple(
-        ask
-        if decimals.get(at, ask.decimals) == ask.decimals
-        else ask._replace(decimals=decimals[at])
-        for at, ask in enumerate(variant.asks)
-    )
-    for index, part in enumerate(issued["parts"][: len(variant.asks)]):
+    asks = list(variant.asks)
+    for index, part in enumerate(issued["parts"][: len(asks)]):
+        if part.get("decimals", asks[index].decimals) != asks[index].decimals:
+            asks[index] = asks[index]._replace(decimals=part["decimals"])
+    variant.asks = tuple(asks)
+    for index, part in enumerate(issued["parts"][: len(asks)]):
         if "options" in part:
             words = isinstance(variant.answers[index], frozenset)
-            options: list[Answer] = [
+            variant.options[index] = [
                 frozenset([o]) if words else Fraction(o) for o in part["options"]
             ]
-            variant.options[index] = options
     return variant
 
 
@@ -273,7 +288,7 @@ class IssuedBank:
 
 
 def write_record(record: Record, folder: Path) -> None:
-    """JSON with one paper on each line: quick to write, and easy to search."""
+    """Write JSON with one paper on each line, which is quick and easy to search."""
     head = {key: value for key, value in record.items() if key != "papers"}
     (folder / RECORD).parent.mkdir(exist_ok=True)
     with (folder / RECORD).open("w", encoding="utf-8", newline="\n") as file:
@@ -288,12 +303,10 @@ def exam_folder(path: Path) -> Path:
     """An exam's folder, given that, its `teacher` folder or its exam.json."""
     for folder in (path, *path.absolute().parents[:2]):
         named = (folder, folder / RECORD.parent, folder / RECORD)
-        if (folder / RECORD).is_file() and any(
-            each.absolute() == path.absolute() for each in named
-        ):
+        if (folder / RECORD).is_file() and path.absolute() in map(Path.absolute, named):
             return folder
     message = f"there is no {RECORD.as_posix()} here. Give the folder that `tdexam make` wrote."
-    raise TdexamError(message, Place(str(path)))
+    raise TdexamError(message, path)
 
 
 def read_record(folder: Path) -> Record:
@@ -301,14 +314,14 @@ def read_record(folder: Path) -> Record:
     try:
         record: Record = json.loads(path.read_text(encoding="utf-8-sig"))
         if record["format"] > FORMAT:
-            raise TdexamError("a newer tdexam made this exam. Upgrade tdexam.", Place(str(path)))
+            raise TdexamError("a newer tdexam made this exam. Upgrade tdexam.", path)
         if missing := Record.__required_keys__ - record.keys():
             raise KeyError(min(missing))
         if record["format"] == 1:
             _upgrade(record)
     except (ValueError, KeyError, TypeError) as error:
         message = f"the record is damaged ({error}). Restore it from a backup."
-        raise TdexamError(message, Place(str(path))) from None
+        raise TdexamError(message, path) from None
     return record
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tdexam import limits
 from tdexam.errors import Faults, Place, TdexamError
-from tdexam.sheets import Header, Row, Sheet, column_letters, read_rows, read_sheets
+from tdexam.sheets import Header, Row, Sheet, column_letters, one_line, read_rows, read_sheets
 
 # Moodle leaves "ID number" blank for some students or all, so each takes the first that they have.
 _MOODLE_IDS = ("id number", "username", "email address")
@@ -59,7 +59,7 @@ def read_roster(path: Path, *, encoding: str | None = None) -> list[Student]:
     for row in rows:
         choices = _MOODLE_IDS if id_column in _MOODLE_IDS else (id_column,)
         column = next((choice for choice in choices if row.get(choice)), id_column)
-        student = Student(_one_line(row.get(column)), _name(row), _own_columns(row, header))
+        student = Student(one_line(row.get(column)), _name(row), _own_columns(row, header))
         if fault := _id_fault(student.id, first_rows):
             faults.add(fault, row.place(column))
         first_rows.setdefault(student.id, row.number)
@@ -147,7 +147,7 @@ def _check_count(count: int, roster: Place | None = None) -> None:
 
 
 def _is_canvas_extra(row: Row) -> bool:
-    """Canvas exports rows about the assignments, and the course's made-up test student."""
+    """Whether it is Canvas's row about the assignments, or its made-up test student."""
     if "student" not in row.cells or "id" not in row.cells:
         return False
     name = row.get("student").casefold()
@@ -177,12 +177,8 @@ def _name(row: Row) -> str:
     first, last = row.get("first name"), row.get("last name")
     # Beside just one of the two, "name" is the other half.
     if ("first name" in row.cells) != ("last name" in row.cells) and (first or last) not in full:
-        return _one_line(f"{first or full} {last or full}")
-    return _one_line(full or f"{first} {last}")
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+        return one_line(f"{first or full} {last or full}")
+    return one_line(full or f"{first} {last}")
 
 
 def _own_columns(row: Row, header: Header) -> dict[str, str]:

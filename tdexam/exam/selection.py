@@ -31,10 +31,8 @@ def matching(bank: Bank, selection: Selection) -> list[Row]:
         "difficulty": selection.difficulty,
     }
     for column, wanted in filters.items():
-        known = list(
-            dict.fromkeys(row.get(column) for row in bank.problem_rows.values() if row.get(column))
-        )
-        known = list(DIFFICULTIES) if column == "difficulty" else known
+        found = filter(None, (row.get(column) for row in bank.problem_rows.values()))
+        known = list(DIFFICULTIES if column == "difficulty" else dict.fromkeys(found))
         for name in wanted:
             if name.lower() not in map(str.lower, known):
                 remedy = (
@@ -60,13 +58,9 @@ def choose(bank: Bank, selection: Selection, pick: Pick) -> list[str]:
     named, rest = rows[: len(selection.problems)], rows[len(selection.problems) :]
     order = [cell.lower() for cell in selection.cells] or list(bank.shared.cells)
     slots = [[row] for row in named]
-    slots += filter(
-        None,
-        (
-            [r for r in rest if r.get("cell").lower() == c and r not in named]
-            for c in dict.fromkeys(order)
-        ),
-    )
+    for cell in dict.fromkeys(order):
+        if own := [row for row in rest if row.get("cell").lower() == cell and row not in named]:
+            slots.append(own)
     slots += [[row] for row in rest if not row.get("cell") and row not in named]
     count = len(slots) if selection.count is None else selection.count
     if not 0 < count + selection.concepts <= limits.QUESTIONS or min(count, selection.concepts) < 0:

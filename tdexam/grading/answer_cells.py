@@ -28,7 +28,7 @@ class _PartRow(NamedTuple):
 def read_replies(
     grid: Grid, others: Sequence[Grid], parts: Mapping[str, "IssuedPart"], heading: str
 ) -> dict[str, Cell]:
-    """`others` are the workbook's other sheets, and `heading` stands over the yellow cells."""
+    """Find each reply under `heading`, or else nearby or on the sheets in `others`."""
     rows: dict[str, list[_PartRow]] = {}
     loose: Grid = []
     box = range(0)

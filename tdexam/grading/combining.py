@@ -11,7 +11,7 @@ from tdexam.sheets import Cell
 
 
 class Combined(NamedTuple):
-    """`numbers` are those of the submissions that went into it. It is listed under the first."""
+    """A submission, and the numbers of those that went into it. It is listed under the first."""
 
     submission: Submission
     numbers: tuple[int, ...]

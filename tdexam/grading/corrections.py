@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from tdexam.errors import first_few
 from tdexam.grading.combining import agreement, combine, content, file_name, filled
 from tdexam.grading.store import NO, Edit, Origin, Store, use_key
-from tdexam.grading.submissions import Submission
+from tdexam.grading.submissions import Submission, Submissions
 
-Submissions = dict[int, Submission]
 # Each file's submissions, by `Origin.path`.
 Files = Mapping[str, Sequence[Submission]]
-_SHOWN = 10
 _KEPT = (
     "the file no longer has these replies, but they still count. "
     f"To drop them, type {NO} beside them on the Files sheet."
@@ -47,9 +46,7 @@ def add_files(store: Store, files: Files, replace: bool = False) -> list[str]:
     ]
     gone = [student for student in before if student not in after]
     return [
-        text.format(
-            ", ".join(ids[:_SHOWN]) + f" and {len(ids[_SHOWN:]):,} more" * (len(ids) > _SHOWN)
-        )
+        text.format(first_few(ids))
         for text, ids in (
             ("new replies replace those stored for {}.", changed),
             ("the replies of {} are taken back, since their file no longer has them.", gone),
@@ -77,9 +74,7 @@ def _is_among(old: Submission, submissions: Iterable[Submission]) -> bool:
 
 def _earlier_readings(store: Store, files: Files) -> dict[str, Submissions]:
     """Find each file by its whole path, by its way from the exam, or as one that has moved."""
-    paths = {
-        submission.source: path for path, submissions in files.items() for submission in submissions
-    }
+    paths = {each.source: path for path, own in files.items() for each in own}
     found: dict[str, Submissions] = {}
     absent: dict[str, dict[str, Submissions]] = {}
     for number, submission in store.current().items():
@@ -113,10 +108,8 @@ def _has_moved(olds: Submissions, submissions: Sequence[Submission]) -> bool:
 
 def _is_alike(olds: Submissions, submissions: Sequence[Submission]) -> bool:
     """Tell whether a file of the same name has mostly the same replies, under whichever ids."""
-    own, replies = (
-        _by_student(dict(enumerate(submissions))),
-        {content(new)[-1] for new in submissions},
-    )
+    own = _by_student(dict(enumerate(submissions)))
+    replies = {content(new)[-1] for new in submissions}
     return (submissions[0].from_sheet or submissions[0].file == olds[min(olds)].file) and _mostly(
         [
             not old.code
@@ -137,28 +130,23 @@ def _read_again(
     """Replace a file's stored submissions. Return the rows that lost a reply."""
     last = max((store.origins[n].run for n, old in before.items() if old.code), default=0)
     left, fresh, cleared, is_edited = _by_student(before), [], [], False
-    for submission in submissions:
-        olds = left.get(submission.student, {})
+    for new in submissions:
+        olds = left.get(new.student, {})
         for number, old in olds.items():
-            if (
-                submission.from_sheet
-                and submission.code
-                and old.code == submission.code
-                and not old.fault
-            ):
+            if new.from_sheet and new.code and old.code == new.code and not old.fault:
                 # A column that was deleted takes nothing back.
-                submission = submission._replace(replies={**old.replies, **submission.replies})
-                cleared += [number] * bool(filled(old).keys() - filled(submission).keys())
-        number = next((n for n, old in olds.items() if _is_among(old, [submission])), 0)
+                new = new._replace(replies={**old.replies, **new.replies})
+                cleared += [number] * bool(filled(old).keys() - filled(new).keys())
+        number = next((n for n, old in olds.items() if _is_among(old, [new])), 0)
         if number:
             del olds[number]
-            is_edited |= bool(submission.code) and store.origins[number].run == last
+            is_edited |= bool(new.code) and store.origins[number].run == last
         else:
             number = len(store.submissions) + 1
             is_mended = any(not old.code for old in olds.values())
-            fresh += [submission] * (bool(submission.code) and not is_mended)
-        store.submissions[number], store.origins[number] = submission, origin
-    present = {submission.student for submission in submissions if submission.code}
+            fresh += [new] * (bool(new.code) and not is_mended)
+        store.submissions[number], store.origins[number] = new, origin
+    present = {new.student for new in submissions if new.code}
     for number, old in (each for olds in left.values() for each in olds.items()):
         store.origins[number] = store.origins[number]._replace(path=origin.path)
         if not old.code or old.student in present:
@@ -194,9 +182,7 @@ def _settle_absent(store: Store, number: int, fresh: Sequence[Submission], is_ed
 def _set_aside_earlier(store: Store, run: int) -> None:
     uses = store.uses()
     for own in _by_student(store.current()).values():
-        arrived = {
-            n for n, submission in own.items() if submission.code and store.origins[n].run == run
-        }
+        arrived = {n for n, each in own.items() if each.code and store.origins[n].run == run}
         for number in own if arrived else ():
             if (uses.get(number) == NO) == (number in arrived):
                 store.edits.append(Edit(use_key(number), "" if number in arrived else NO))

@@ -10,11 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tdexam.errors import Faults, Place, TdexamError
+from tdexam.errors import Faults, Place, TdexamError, first_few
 from tdexam.exam.record import IssuedPaper
 from tdexam.grading.combining import combine
 from tdexam.grading.replies import readings
 from tdexam.grading.store import NO, YES, Edit, Key, Store, digest, paper_key, use_key
+from tdexam.grading.submissions import parts_of
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.report import show_marks
 from tdexam.sheets import BLANK, Cell, CellKind, Sheet, column_letters, read_bytes
@@ -23,7 +24,6 @@ from tdexam.writers.gradebook.columns import DECISIONS, GRADEBOOK, IDENTITY, REV
 _TITLES = {title: key for key, title in (IDENTITY | DECISIONS).items()}
 _USES = {"": "", YES: YES, "y": YES, NO: NO, "n": NO}
 _REVISION = re.compile(REVISION.format(r"([0-9]+)"))
-_SHOWN = 10
 
 
 class _Read(NamedTuple):
@@ -87,11 +87,8 @@ def read_decisions(path: Path, store: Store, papers: Mapping[str, IssuedPaper]) 
 
 
 def _listed(cells: Sequence[_Read]) -> str:
-    names = [
-        f"{DECISIONS[key.field]} for {key.student or 'file'} {key.item}"
-        for key in (each.edit.key for each in cells[:_SHOWN])
-    ]
-    return ", ".join(names) + f" and {len(cells) - _SHOWN:,} more" * (len(cells) > _SHOWN)
+    keys = (each.edit.key for each in cells)
+    return first_few([f"{DECISIONS[k.field]} for {k.student or 'file'} {k.item}" for k in keys])
 
 
 def _read_cells(
@@ -163,16 +160,15 @@ def _checked(key: Key, cell: Cell, store: Store, papers: Mapping[str, IssuedPape
         if text.casefold() not in _USES:
             raise TdexamError(f'"{text[:40]}" is not understood. Type {YES} or {NO}, or clear it.')
         return _USES[text.casefold()]
-    questions = papers[key.code]["questions"] if key.code in papers else []
-    marks = {part["label"]: part["marks"] for each in questions for part in each["parts"]}
-    if key.item not in marks:
+    parts = parts_of(papers[key.code]) if key.code in papers else {}
+    if key.item not in parts:
         raise TdexamError(
             f'student "{key.student}" has no reply to a part "{key.item}". '
             "Clear the cell, and type only in a row that shows a part."
         )
     if key.field != "override" or not text:
         return text
-    most, found = Fraction(str(marks[key.item])), readings(text.replace("%", "?"))
+    most, found = Fraction(str(parts[key.item]["marks"])), readings(text.replace("%", "?"))
     if not found or not 0 <= found[0] <= most:
         message = f'"{text[:40]}" is not a mark. Type a number from 0 to {show_marks(most)}.'
         raise TdexamError(message)
@@ -180,7 +176,7 @@ def _checked(key: Key, cell: Cell, store: Store, papers: Mapping[str, IssuedPape
 
 
 def _rivals(key: Key, edits: Mapping[Key, Edit], store: Store) -> dict[Key, Edit]:
-    """Choosing a submission sets aside the student's others, but not one that arrives later."""
+    """Set aside the others that a chosen submission's student has so far."""
     chosen = store.submissions[int(key.item)]
     if not chosen.code:
         raise TdexamError(f"this file cannot be marked. Type {NO} to set it aside, or clear it.")

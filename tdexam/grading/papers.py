@@ -1,16 +1,14 @@
 """Marks a submission against its paper, with the exam's rulings and the teacher's decisions."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tdexam.exam.papers import Needs, Printer
-from tdexam.exam.record import IssuedPaper, Record
+from tdexam.exam.record import IssuedPaper, Record, first_slots, rulings_of, slots_of
 from tdexam.grading import replies
 from tdexam.grading.replies import Unreadable
 from tdexam.grading.store import Edit
 from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import plain
 from tdexam.paper import Answer, Paper, Part, Question
 from tdexam.report import Decision, Mark, MarkedReply, Slot
 from tdexam.sheets import Cell
@@ -27,75 +25,43 @@ _NO_WORK = (
 
 
 class Task(NamedTuple):
-    """`edits` are the teacher's, by label and field."""
+    """A paper to mark, its replies, and the teacher's edits by label and field."""
 
     paper: IssuedPaper
     replies: Mapping[str, Cell]
     edits: Mapping[tuple[str, str], Edit]
 
 
-def first_slots(problems: Iterable[str]) -> Iterator[Slot]:
-    times = Counter[str]()
-    for problem in problems:
-        times[problem] += 1
-        yield Slot(problem, times[problem], 0)
-
-
-def rulings_of(record: Record) -> dict[Slot, str]:
-    return {Slot(r["problem"], r["occurrence"], r["part"]): r["ruling"] for r in record["rulings"]}
-
-
 def out_of(paper: IssuedPaper, rulings: Mapping[Slot, str]) -> Fraction:
-    slots = first_slots(question["problem"] for question in paper["questions"])
-    return sum(
-        (
-            Fraction(str(part["marks"])).limit_denominator(10**6)
-            for slot, question in zip(slots, paper["questions"], strict=True)
-            for index, part in enumerate(question["parts"])
-            if rulings.get(slot._replace(part=index)) != "void"
-        ),
-        _ZERO,
-    )
+    marks = (part["marks"] for slot, part in slots_of(paper).items() if rulings.get(slot) != "void")
+    return sum((Fraction(str(each)).limit_denominator(10**6) for each in marks), _ZERO)
 
 
 def words_by_label(record: Record) -> dict[str, set[str]]:
     """The words that may be typed for each part that is answered in words."""
-    printer, parts, words = Printer(record), dict[str, Sequence[Part]](), dict[str, set[str]]()
-    for paper in record["papers"]:
-        for at, question in enumerate(paper["questions"]):
-            if question["problem"] not in parts:
-                variant = printer.bank.variants(paper)[at]
-                parts[question["problem"]] = printer.question(variant, 1, Needs()).parts
-            for issued, part in zip(question["parts"], parts[question["problem"]], strict=False):
-                if part.kind in ("word", "words"):
-                    words.setdefault(issued["label"], set()).update(map(plain, part.options))
+    first = record["papers"][0]
+    pairs = zip(first["questions"], Printer(record).paper(first, Needs())[0].questions, strict=True)
+    parts = {issued["problem"]: question.parts for issued, question in pairs}
+    words: dict[str, set[str]] = {}
+    for question in (question for paper in record["papers"] for question in paper["questions"]):
+        for issued, part in zip(question["parts"], parts[question["problem"]], strict=False):
+            if part.kind in ("word", "words"):
+                words.setdefault(issued["label"], set()).update(part.replies)
     return words
-
-
-def score_of(lines: Iterable[MarkedReply]) -> Fraction | None:
-    earned = [line.mark.earned for line in lines]
-    return None if None in earned else sum(filter(None, earned), _ZERO)
 
 
 class Marker:
     def __init__(self, record: Record, needs: Needs) -> None:
         self._printer, self._needs, self._rulings = Printer(record), needs, rulings_of(record)
-        self._title, self._versions = record["title"], record["versions"]
-        self._kept: dict[str, tuple[list[Variant], Paper]] = {}
-
-    def _restored(self, issued: IssuedPaper) -> tuple[list[Variant], Paper]:
-        """A hall's versions are worded once each. A student's own paper is never needed twice."""
-        if issued["code"] in self._kept:
-            return self._kept[issued["code"]]
-        variants = self._printer.bank.variants(issued)
-        questions = (self._printer.question(v, n, self._needs) for n, v in enumerate(variants, 1))
-        who = (issued["student"], issued["name"], issued["code"], issued["file"])
-        restored = variants, Paper(*who, self._title, tuple(questions), self._versions)
-        return self._kept.setdefault(issued["code"], restored) if self._versions else restored
+        # Many students share one version of a hall's exam, so its paper is worded once.
+        self._keeps, self._kept = record["versions"], dict[str, tuple[Paper, list[Variant]]]()
 
     def mark(self, task: Task) -> tuple[Paper, list[tuple[MarkedReply, ...]]]:
-        """The paper, and the lines of each question."""
-        variants, paper = self._restored(task.paper)
+        """The paper, and the marked replies to each question."""
+        code = task.paper["code"]
+        paper, variants = self._kept.get(code) or self._printer.paper(task.paper, self._needs)
+        if self._keeps:
+            self._kept[code] = paper, variants
         slots = first_slots(question["problem"] for question in task.paper["questions"])
         questions = zip(slots, variants, paper.questions, strict=True)
         return paper, [tuple(self._question(task, *each)) for each in questions]
@@ -106,9 +72,7 @@ class Marker:
         meant = [self._meant(task, variant, *each) for each in enumerate(question.parts)]
         read = [None if isinstance(x, Unreadable) else x for x in meant]
         judged = judge(variant, read)
-        if any(each.verdict == "unrepaired" for each in judged) and self._is_ruled(
-            task, first, question
-        ):
+        if any(j.verdict == "unrepaired" for j in judged) and self._is_ruled(task, first, question):
             judged = [Judgement("correct") if j.verdict == "unrepaired" else j for j in judged]
         for index, (part, reply) in enumerate(zip(question.parts, meant, strict=True)):
             mark = self._mark(_raw(task, part), variant, index, part, judged[index])
@@ -119,10 +83,8 @@ class Marker:
             if isinstance(reply, Unreadable):
                 mark = mark._replace(verdict="unreadable", earned=None)
                 concern = f"{reply.reason} {_DECIDE}"
-            yield self._decided(
-                task,
-                MarkedReply(first._replace(part=index), mark, part.show(), Decision(), concern),
-            )
+            line = MarkedReply(first._replace(part=index), mark, part.show(), Decision(), concern)
+            yield self._decided(task, line)
 
     def _is_ruled(self, task: Task, first: Slot, question: Question) -> bool:
         """Whether the teacher has voided, credited or given marks for one of its parts."""
@@ -170,7 +132,7 @@ class Marker:
         )
 
     def _decided(self, task: Task, line: MarkedReply) -> MarkedReply:
-        """A ruling for the whole class comes before an override for one student."""
+        """Apply the teacher's decisions. A ruling for the class comes before an override."""
         mark, concern, ruling = line.mark, line.concern, self._rulings.get(line.slot)
         if not (task.edits or ruling):
             return line

@@ -1,16 +1,16 @@
 """Who is in the class, which submission counts for each, and what is wrong with the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tdexam.exam.record import IssuedPaper, Record
+from tdexam.errors import first_few
+from tdexam.exam.record import IssuedPaper, Record, rulings_of
 from tdexam.exam.roster import Student, file_stems, lookalikes
 from tdexam.grading.combining import combine, file_name
-from tdexam.grading.papers import Task, out_of, rulings_of, score_of
+from tdexam.grading.papers import Task, out_of
 from tdexam.grading.store import NO, YES, Edit, Store, normalised
-from tdexam.grading.submissions import Submission
-from tdexam.notation.numbers import Fraction
-from tdexam.report import Concern, MarkedReply, Received, Result
+from tdexam.grading.submissions import Submission, Submissions
+from tdexam.report import Concern, MarkedReply, Received, Result, score_of, total_of
 
 _SHOWN = 8
 
@@ -47,19 +47,15 @@ class Register:
         self._current = {paper["student"]: paper for paper in record["papers"]}
         self._enrolled = enrolled(record, store.roster)
         self.students = dict(self._enrolled)
-        self._submissions: dict[str, dict[int, Submission]] = {}
+        self._submissions: dict[str, Submissions] = {}
         self._files = {number: each.submission for number, each in combine(store).items()}
-        for number, submission in self._files.items():
-            if submission.code and submission.code not in self._papers:
-                submission = submission._replace(
-                    code="", fault=f"paper {submission.code} is not in this exam."
-                )
+        for number, each in self._files.items():
+            if each.code and each.code not in self._papers:
+                each = each._replace(code="", fault=f"paper {each.code} is not in this exam.")
             if self._uses.get(number) != NO:
-                self._submissions.setdefault(submission.student, {})[number] = submission
-                if submission.student:
-                    self.students.setdefault(
-                        submission.student, Student(submission.student, submission.name)
-                    )
+                self._submissions.setdefault(each.student, {})[number] = each
+                if each.student:
+                    self.students.setdefault(each.student, Student(each.student, each.name))
 
     def entries(self) -> list[Candidate]:
         edits: dict[tuple[str, str], dict[tuple[str, str], Edit]] = {}
@@ -83,43 +79,36 @@ class Register:
         ids = [submission.student for submission in self._store.submissions.values()]
         return stems | file_stems([id for id in ids if id and id not in stems], stems.values())
 
-    def results(
-        self, marked: Mapping[str, tuple[Candidate, Sequence[MarkedReply]]]
-    ) -> Iterator[Result]:
+    def results(self, pairs: Iterable[tuple[Candidate, list[MarkedReply]]]) -> Iterator[Result]:
+        marked = {entry.student.id: (entry, lines) for entry, lines in pairs}
         for id, student in self.students.items():
             if id in marked:
                 entry, lines = marked[id]
                 score = None if entry.held else score_of(lines)
-                total = sum((line.mark.out_of for line in lines), Fraction(0))
+                total = total_of(line.mark for line in lines)
             else:
                 paper = self._current.get(id) or self._record["papers"][0]
-                score, lines, total = None, (), out_of(paper, self._rulings)
+                score, lines, total = None, [], out_of(paper, self._rulings)
             result = Result(id, student.name, "marked", score, total, student.columns, tuple(lines))
             if score is None:
                 result = result._replace(status="pending" if id in self._submissions else "missing")
             yield result
 
     def concerns(self, results: Sequence[Result]) -> list[Concern]:
-        """What holds up a score comes first, and the students with no file come last."""
+        """Every concern, from what holds up a score down to the students with no file."""
         found = [
             Concern("", "", _sentence(submission.fault), file=submission.file)
             for submission in self._submissions.get("", {}).values()
         ]
         notes: dict[tuple[str, str], list[Result]] = {}
         for result in results:
-            who, submissions = (
-                (result.student, result.name),
-                self._submissions.get(result.student, {}),
-            )
-            found += [
-                Concern(result.student, result.name, *each)
-                for each in self._about(result.student, submissions)
-            ]
-            for submission in submissions.values():
+            id, name, own = result.student, result.name, self._submissions.get(result.student, {})
+            found += [Concern(id, name, *each) for each in self._about(id, own)]
+            for submission in own.values():
                 if submission.note:
                     notes.setdefault((file_name(submission), submission.note), []).append(result)
             found += [
-                Concern(*who, line.concern, line.mark.earned is None, line=line)
+                Concern(id, name, line.concern, line.mark.earned is None, line=line)
                 for line in result.lines
                 if line.concern
             ]
@@ -132,65 +121,44 @@ class Register:
         ]
         return sorted(found, key=lambda concern: not concern.holds) + missing
 
-    def _about(
-        self, student: str, submissions: Mapping[int, Submission]
-    ) -> Iterator[tuple[str, bool, str]]:
+    def _about(self, student: str, own: Submissions) -> Iterator[tuple[str, bool, str]]:
         """Each concern's text, whether it holds up the score, and its file."""
-        if len(submissions) > 1:
-            files = "; ".join(submission.file for submission in submissions.values())
-            yield (
-                f"{len(submissions)} files differ {_difference(list(submissions.values()))}. "
-                f"On the Files sheet, type {YES} beside the one to mark.",
-                True,
-                files,
-            )
-        for number, submission in submissions.items():
-            if submission.fault and self._uses.get(number) != YES:
+        if len(own) > 1:
+            differ = f"{len(own)} files differ {_difference(list(own.values()))}."
+            files = "; ".join(each.file for each in own.values())
+            yield f"{differ} On the Files sheet, type {YES} beside the one to mark.", True, files
+        for number, each in own.items():
+            if each.fault and self._uses.get(number) != YES:
                 accept = f" To mark it as it is, type {YES} beside it on the Files sheet."
-                yield (
-                    _sentence(submission.fault) + accept * bool(submission.code),
-                    True,
-                    submission.file,
-                )
-            paper = self._papers.get(submission.code)
+                yield _sentence(each.fault) + accept * bool(each.code), True, each.file
+            paper = self._papers.get(each.code)
             if paper and paper is not self._current.get(paper["student"]):
-                yield (
-                    "This paper was replaced. It is marked on its own numbers.",
-                    False,
-                    submission.file,
-                )
-        if submissions and self._store.roster and student not in self._enrolled:
-            yield "This id is not on the roster.", False, next(iter(submissions.values())).file
+                yield "This paper was replaced. It is marked on its own numbers.", False, each.file
+        if own and self._store.roster and student not in self._enrolled:
+            yield "This id is not on the roster.", False, next(iter(own.values())).file
 
-    def files(self) -> Iterator[Received]:
-        """Those that the teacher may have to choose between, or to mend, come first."""
+    def files(self) -> list[Received]:
+        """Every file, starting with those that the teacher may have to choose between or mend."""
         rows = []
-        for number, submission in self._files.items():
-            use, rivals = self._uses.get(number, ""), self._submissions.get(submission.student, {})
+        for number, each in self._files.items():
+            use, rivals = self._uses.get(number, ""), self._submissions.get(each.student, {})
             if use == NO:
                 state = "Set aside"
-            elif not submission.code or (submission.fault and use != YES):
-                state = _sentence(submission.fault)
+            elif not each.code or (each.fault and use != YES):
+                state = _sentence(each.fault)
             else:
                 state = "Differs from another file" if len(rivals) > 1 else "Marked"
-            rows.append(
-                Received(number, submission.file, submission.student, submission.code, state, use)
-            )
-        return iter(
-            sorted(rows, key=lambda row: (row.state == "Marked" and not row.use, row.student))
-        )
+            rows.append(Received(number, each.file, each.student, each.code, state, use))
+        return sorted(rows, key=lambda row: (row.state == "Marked" and not row.use, row.student))
 
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _difference(submissions: Sequence[Submission]) -> str:
-    if len({submission.code for submission in submissions}) > 1:
+def _difference(rivals: Sequence[Submission]) -> str:
+    if len({each.code for each in rivals}) > 1:
         return "in their paper"
-    labels = dict.fromkeys(label for submission in submissions for label in submission.replies)
-    differing = [
-        k for k in labels if len({normalised(each.replies.get(k)) for each in submissions}) > 1
-    ]
-    more = f" and {len(differing) - _SHOWN} more" * (len(differing) > _SHOWN)
-    return f"at {', '.join(differing[:_SHOWN])}{more}" if differing else "in their details"
+    labels = dict.fromkeys(label for each in rivals for label in each.replies)
+    differing = [k for k in labels if len({normalised(each.replies.get(k)) for each in rivals}) > 1]
+    return f"at {first_few(differing, _SHOWN)}" if differing else "in their details"

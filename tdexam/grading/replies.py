@@ -49,7 +49,7 @@ class Unreadable(NamedTuple):
 
 
 def is_blank(text: str) -> bool:
-    """A dash says that there is no reply."""
+    """Whether there is no reply, or only a dash."""
     return not (text[-1:].isdigit() or as_typed(text).strip(" -\n"))
 
 
@@ -83,7 +83,7 @@ def _last_value(text: str) -> str:
 
 
 def _decimal(digits: str) -> list[Fraction]:
-    """`1,234` has two readings, and the decimal one comes first."""
+    """Read digits. `1,234` has two readings, and the decimal one comes first."""
     found = []
     if (match := _PLAIN.fullmatch(digits)) and (match[1] or match[2]):
         found.append((match[1], match[2] or ""))
@@ -130,7 +130,7 @@ def readings(text: str) -> list[Fraction]:
 
 
 def read_number(cell: Cell, key: Fraction) -> Fraction | Unreadable:
-    """The key settles only whether a comma groups thousands, and whether digits recur."""
+    """Read a number. The key settles only whether a comma groups and whether digits recur."""
     found = [Fraction(cell.text)] if cell.kind is CellKind.NUMBER else readings(cell.text)
     if not found:
         return Unreadable("This is not one number.")
@@ -213,7 +213,7 @@ def read_choice(text: str, part: Part) -> int | Unreadable:
 
 
 def read_words(text: str, known: Mapping[str, str]) -> frozenset[str] | Unreadable:
-    """`known` maps each word that may be typed to the engine's own."""
+    """Read a set of words. `known` maps each that may be typed to the engine's own."""
 
     def find(typed: str) -> str | None:
         alike = {word for said, word in known.items() if _spelling(said) == _spelling(typed)}

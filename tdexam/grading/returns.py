@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zipfile import ZipFile, ZipInfo
 
 from tdexam import limits
-from tdexam.errors import Place, TdexamError
+from tdexam.errors import TdexamError
 from tdexam.sheets import is_clutter
 
 # Office files are zips too, and each holds one of these.
@@ -44,7 +44,7 @@ def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[Retur
     found: dict[tuple[Path, int | None], ReturnedFile] = {}
     for path in paths:
         if not os.path.lexists(path):
-            raise TdexamError("there is no such file or folder. Check its name.", Place(str(path)))
+            raise TdexamError("there is no such file or folder. Check its name.", path)
         name = _legible(path.resolve().name)
         if not path.is_dir() and name.startswith(("~$", ".~lock")):
             continue
@@ -54,7 +54,7 @@ def find_returns(paths: Iterable[Path], skipped: Collection[Path]) -> list[Retur
             empty = False
             if len(found) > limits.RETURNED_FILES:
                 message = f"there are over {limits.RETURNED_FILES:,} files. Grade fewer at a time."
-                raise TdexamError(message, Place(str(path)))
+                raise TdexamError(message, path)
         if empty:
             found[path.resolve(), None] = ReturnedFile(
                 name, path, fault="there are no files in here."

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import StatisticsError, correlation
 
 from tdexam.notation.numbers import Fraction
-from tdexam.report import Mark, MarkedReply, Misconception, Result, Slot, Statistic
+from tdexam.paper import letters
+from tdexam.report import Mark, MarkedReply, Misconception, Result, Slot, Statistic, total_of
 from tdexam.variants.parts import label
 
 # With fewer students a correlation is always 1 or -1.
@@ -20,33 +21,23 @@ def item_statistics(
     for result in results:
         if result.score is None:
             continue
-        for first, lines in by_question(result.lines).items():
+        for first, lines in result.by_question().items():
             items, score = marks.setdefault(first, {}), float(result.score)
             items.setdefault(None, []).append((score, [line.mark for line in lines]))
             for line in lines if len(lines) > 1 else ():
                 items.setdefault(line.slot.part, []).append((score, [line.mark]))
     for number, (first, items) in enumerate(marks.items(), 1):
         for part, students in items.items():
-            letter = "" if part is None else label(1, part)[1:]
+            letter = "" if part is None else letters(label(1, part))
             title = titles.get(first.problem, "")
             yield Statistic(number, first.problem, title, letter, *_measures(students))
-
-
-def by_question(lines: Sequence[MarkedReply]) -> dict[Slot, list[MarkedReply]]:
-    """Under the slot of each question's first part."""
-    grouped: dict[Slot, list[MarkedReply]] = {}
-    for line in lines:
-        grouped.setdefault(Slot(*line.slot[:2], 0), []).append(line)
-    return grouped
 
 
 def _measures(
     students: Sequence[tuple[float, Sequence[Mark]]],
 ) -> tuple[Fraction, int, float | None, float | None, int, str]:
-    """Facility is the mean share of the marks. Discrimination is the correlation between the
-    marks here and those on the rest of the paper.
-    """
-    out_of = sum((mark.out_of for mark in students[0][1]), Fraction(0))
+    """The fields of a `Statistic` from `out_of` on, given each student's score and marks here."""
+    out_of = total_of(students[0][1])
     earned = [sum(float(mark.earned or 0) for mark in marks) for _, marks in students]
     rest = [round(score - here, 9) for (score, _), here in zip(students, earned, strict=True)]
     facility = sum(earned) / len(earned) / float(out_of) if out_of else None
@@ -62,7 +53,7 @@ def _measures(
 
 
 def misconceptions(results: Sequence[Result]) -> list[Misconception]:
-    """The commonest first. A reply that fits two mistakes counts for both."""
+    """The mistakes made, the commonest first. A reply that fits two mistakes counts for both."""
     found: dict[str, list[tuple[str, MarkedReply]]] = {}
     for result in results:
         for line in result.lines:

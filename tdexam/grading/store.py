@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tdexam.errors import Place, TdexamError
+from tdexam.errors import TdexamError
 from tdexam.exam.roster import Student
 from tdexam.grading.replies import is_blank, readings
 from tdexam.grading.submissions import Submission
@@ -30,7 +30,7 @@ class Key(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """`reply` is the one that the teacher was looking at, in this `copy` of the gradebook."""
+    """What the teacher typed beside `reply`, in this `copy` of the gradebook."""
 
     key: Key
     value: str
@@ -78,9 +78,7 @@ class Store:
         return {edit.key: edit for edit in self.edits}
 
     def current(self) -> dict[int, Submission]:
-        return {
-            n: submission for n, submission in self.submissions.items() if n not in self.outdated
-        }
+        return {n: each for n, each in self.submissions.items() if n not in self.outdated}
 
     def uses(self) -> dict[int, str]:
         return {int(e.key.item): e.value for e in self.edits if e.key.field == "use"}
@@ -107,7 +105,7 @@ class Store:
 
 
 def normalised(reply: Cell | None) -> object:
-    """What is left of a reply however it was typed or saved."""
+    """A form of a reply that is the same however it was typed or saved."""
     if reply is None or is_blank(reply.text):
         return None if reply is None else ""
     if reply.kind is CellKind.UNSTORED:
@@ -118,7 +116,7 @@ def normalised(reply: Cell | None) -> object:
 def write_store(store: Store, path: Path) -> None:
     """JSON with one submission or edit on each line."""
 
-    def submission(number: int, each: Submission) -> dict[str, Any]:
+    def stored(number: int, each: Submission) -> dict[str, Any]:
         replies = {
             label: reply.text if reply.kind is CellKind.TEXT else [reply.text, reply.kind.name]
             for label, reply in each.replies.items()
@@ -142,9 +140,7 @@ def write_store(store: Store, path: Path) -> None:
             for e in store.edits
         )
         file.writelines(listed("decisions", edits))
-        file.writelines(
-            listed("scripts", (submission(*each) for each in store.submissions.items()))
-        )
+        file.writelines(listed("scripts", (stored(*each) for each in store.submissions.items())))
         file.write("\n}\n")
 
 
@@ -154,7 +150,7 @@ def read_store(path: Path) -> Store:
     try:
         stored = json.loads(path.read_text(encoding="utf-8-sig"))
         if stored["format"] > FORMAT:
-            raise TdexamError("a newer tdexam wrote these grades. Upgrade it.", Place(str(path)))
+            raise TdexamError("a newer tdexam wrote these grades. Upgrade it.", path)
         store = Store(gradebooks=stored["gradebooks"], formats=stored["feedback"])
         store.written = dict(stored.get("written", ()))
         store.roster = [Student(**each) for each in stored["roster"]]
@@ -178,5 +174,5 @@ def read_store(path: Path) -> Store:
             f"the stored replies are damaged ({error}). Restore the file from a backup, "
             "or move it away and grade all the returned files again."
         )
-        raise TdexamError(message, Place(str(path))) from None
+        raise TdexamError(message, path) from None
     return store

@@ -25,6 +25,7 @@ _FOREIGN = (
     "this is neither a paper, which has a paper code, nor a reply sheet, which has a column "
     '"student" and a column for each part.'
 )
+_SPILLS = "the row has more cells than the header. Put a decimal comma in quotes."
 _EMPTY = (
     "every yellow cell is empty. Look in the file for replies typed elsewhere, or ask whether "
     "another copy was meant."
@@ -32,8 +33,9 @@ _EMPTY = (
 
 
 class Submission(NamedTuple):
-    """With no `code` it cannot be marked, and `fault` says why; with both, it awaits the teacher.
+    """What one student handed in, or one row of a reply sheet.
 
+    With no `code` it cannot be marked, and `fault` says why; with both, it awaits the teacher.
     `source` stands for the file's whole path. A label that `replies` lacks was not in the file.
     """
 
@@ -48,6 +50,10 @@ class Submission(NamedTuple):
     note: str = ""
 
 
+# By their numbers in the store.
+Submissions = dict[int, Submission]
+
+
 class Issued(NamedTuple):
     """What it takes to recognise a paper."""
 
@@ -56,20 +62,8 @@ class Issued(NamedTuple):
     replaced: bool
 
 
-def _parts_of(paper: "IssuedPaper") -> dict[str, "IssuedPart"]:
+def parts_of(paper: "IssuedPaper") -> dict[str, "IssuedPart"]:
     return {part["label"]: part for question in paper["questions"] for part in question["parts"]}
-
-
-def labels_of(paper: "IssuedPaper") -> tuple[str, ...]:
-    return tuple(_parts_of(paper))
-
-
-def issued_by_code(record: "Record") -> dict[str, Issued]:
-    return {
-        paper["code"]: Issued(paper["student"], _parts_of(paper), replaced)
-        for replaced, papers in ((True, record["replaced"]), (False, record["papers"]))
-        for paper in papers
-    }
 
 
 class SubmissionReader:
@@ -78,14 +72,19 @@ class SubmissionReader:
     def __init__(
         self, record: "Record", students: Iterable[str], encoding: str | None = None
     ) -> None:
-        self._papers, self._versions = issued_by_code(record), record["versions"]
+        self._versions = record["versions"]
+        self._papers = {
+            paper["code"]: Issued(paper["student"], parts_of(paper), replaced)
+            for replaced, papers in ((True, record["replaced"]), (False, record["papers"]))
+            for paper in papers
+        }
         self._students, self._encoding = set(students), encoding
         self._current = {p.student: code for code, p in self._papers.items() if not p.replaced}
         self._redrawn = {paper.student for paper in self._papers.values() if paper.replaced}
         self._labels = sorted({label for paper in self._papers.values() for label in paper.parts})
-        words = Templates(record["templates"]).words("labels")
+        templates = Templates(record["templates"])
+        words, self._working = templates.labels, templates.words("workbooks")("sheets.working")
         self._titles = {key: header_key(words(key)) for key in (*_FIELDS, "answer")}
-        self._working = Templates(record["templates"]).words("workbooks")("sheets.working")
         self._aliases = {words(key): key for key in _FIELDS} | _ALIASES
         self._padded: dict[str, list[str]] = {}
         for student in self._students:
@@ -99,28 +98,25 @@ class SubmissionReader:
         return self.__dict__ | {"opener": Opener()}
 
     def read(self, found: ReturnedFile) -> list[Submission]:
-        def submission(name: str) -> Submission:
+        def blank(name: str) -> Submission:
             path = found.source + name.removeprefix(found.name)
             return Submission(hashlib.sha256(path.encode(errors="replace")).hexdigest()[:16], name)
 
         try:
             files = self.opener.files(found)
         except TdexamError as error:
-            return [submission(found.name)._replace(fault=error.message)]
+            return [blank(found.name)._replace(fault=error.message)]
         submissions = []
         for name, read in files:
             try:
-                submissions += self._submissions(
-                    submission(name), read_bytes(name, read(), encoding=self._encoding)
-                )
+                new, sheets = blank(name), read_bytes(name, read(), encoding=self._encoding)
+                submissions += self._papers_in(new, sheets) or self._rows_in(new, sheets)
             except TdexamError as error:
                 cell = f"{error.place.cell}: " if error.place and error.place.cell else ""
-                submissions.append(submission(name)._replace(fault=cell + error.message))
+                submissions.append(blank(name)._replace(fault=cell + error.message))
         return submissions
 
-    def _submissions(self, blank: Submission, sheets: Sequence[Sheet]) -> list[Submission]:
-        if papers := self._papers_in(blank, sheets):
-            return papers
+    def _rows_in(self, blank: Submission, sheets: Sequence[Sheet]) -> list[Submission]:
         submissions, recognised = list[Submission](), False
         for sheet in sheets:
             header = sheet.header([*_FIELDS, *self._labels], self._aliases)
@@ -133,19 +129,15 @@ class SubmissionReader:
         return submissions
 
     def _papers_in(self, blank: Submission, sheets: Sequence[Sheet]) -> list[Submission]:
-        """A paper's other sheets are the student's working, whatever they look like."""
+        """The papers among a file's sheets. The others are working, whatever they look like."""
         grids = [sheet.grid() for sheet in sheets]
         found = {at: self._fields(grid) for at, grid in enumerate(grids)}
         found = {at: f for at, f in found.items() if _CODE.fullmatch(f.get("code", "").upper())}
         found = {at: f for at, f in found.items() if sheets[at].name != self._working} or found
         others = [grid for at, grid in enumerate(grids) if at not in found]
-        submissions = [
-            self._paper(blank, grids[at], others, fields) for at, fields in found.items()
-        ]
+        papers = [self._paper(blank, grids[at], others, fields) for at, fields in found.items()]
         # A student who worked on a copy of the sheet leaves the first one empty.
-        return [
-            submission for submission in submissions if not _is_empty(submission)
-        ] or submissions[:1]
+        return [new for new in papers if not _is_empty(new)] or papers[:1]
 
     def _fields(self, grid: Grid) -> dict[str, str]:
         """What stands to the right of each label at the top of a paper."""
@@ -164,56 +156,40 @@ class SubmissionReader:
         return alike[0], "the id differs from the class list's in leading zeros or letter case."
 
     def _paper(
-        self, submission: Submission, grid: Grid, others: Sequence[Grid], fields: Mapping[str, str]
+        self, new: Submission, grid: Grid, others: Sequence[Grid], fields: Mapping[str, str]
     ) -> Submission:
         code, typed = fields["code"].upper(), fields.get("student", "")
         if code not in self._papers:
             whose = f" (student {typed})" if typed else ""
-            return submission._replace(fault=f"paper {code}{whose} is from another exam.")
+            return new._replace(fault=f"paper {code}{whose} is from another exam.")
         paper, (student, note) = self._papers[code], self._student(typed)
         replies = read_replies(grid, others, paper.parts, self._titles["answer"])
-        submission = submission._replace(
-            code=code, replies={k: _kept(v) for k, v in replies.items()}
-        )
-        submission = submission._replace(fault=_EMPTY * _is_empty(submission))
+        new = new._replace(code=code, replies={k: _kept(v) for k, v in replies.items()})
+        new = new._replace(fault=_EMPTY * _is_empty(new))
         if not self._versions:
             swapped = student not in ("", paper.student)
             fault = f"the paper is {paper.student}'s, but its id has been changed to {typed}."
-            return submission._replace(
-                student=paper.student, fault=fault * swapped or submission.fault
-            )
+            return new._replace(student=paper.student, fault=fault * swapped or new.fault)
         if not student:
             whose = f" (the name is {fields['name']})" if "name" in fields else ""
             fault = f"no student id is typed in{whose}. Type it in, and grade the file again."
-            return Submission(submission.source, submission.file, fault=fault)
-        return submission._replace(student=student, name=fields.get("name", ""), note=note)
+            return Submission(new.source, new.file, fault=fault)
+        return new._replace(student=student, name=fields.get("name", ""), note=note)
 
     def _rows(self, blank: Submission, sheet: Sheet, header: Header) -> Iterator[Submission]:
-        grid = sheet.grid([*_FIELDS, *self._labels, *self._aliases])
-        columns = self._columns(header)
-        titles = grid[header.number - 1]
-        body = [(n, row) for n, row in enumerate(grid, 1) if n > header.number and row != titles]
-        # Some programs end every row but the header with a delimiter.
-        width = max(len(titles), min((len(row) for _, row in body if row), default=0))
+        body = list(sheet.body(sheet.grid([*_FIELDS, *self._labels, *self._aliases]), header))
         down = {
-            key: [row[at] if at < len(row) else BLANK for _, row in body]
-            for key, at in columns.items()
+            key: [row[at] if at < len(row) else BLANK for _, row, _ in body]
+            for key, at in self._columns(header).items()
         }
         if not isinstance(sheet.content, str):
             down = {key: mark_completed(cells) for key, cells in down.items()}
-        for index, (number, row) in enumerate(body):
+        for index, (number, _, spills) in enumerate(body):
             cells = {key: column[index] for key, column in down.items()}
             fields = {key: _one_line(cells.pop(key, BLANK).text) for key in _FIELDS}
-            if not any(cell.text for cell in cells.values()):
-                continue
-            submission = self._row(
-                blank._replace(file=f"{blank.file}, row {number}"), fields, cells
-            )
-            spills = len(row) > width or any(cell.text for cell in row[len(titles) :])
-            if spills and isinstance(sheet.content, str) and not submission.fault:
-                fault = "the row has more cells than the header. Put a decimal comma in quotes."
-                submission = submission._replace(fault=fault)
-            yield submission
+            if any(cell.text for cell in cells.values()):
+                row = self._row(blank._replace(file=f"{blank.file}, row {number}"), fields, cells)
+                yield row._replace(fault=row.fault or _SPILLS * spills)
 
     def _columns(self, header: Header) -> dict[str, int]:
         """Where each field and part is. A part of another exam counts, so that it is noticed."""
@@ -227,36 +203,34 @@ class SubmissionReader:
         return columns
 
     def _row(
-        self, submission: Submission, fields: Mapping[str, str], cells: Mapping[str, Cell]
+        self, new: Submission, fields: Mapping[str, str], cells: Mapping[str, Cell]
     ) -> Submission:
         (student, note), code = self._student(fields["student"]), fields["code"].upper()
         if not student:
-            return submission._replace(fault="the row has replies but no student.")
+            return new._replace(fault="the row has replies but no student.")
         if not self._versions and student not in self._current:
-            return submission._replace(fault=f'no paper was issued to a student "{student}".')
+            return new._replace(fault=f'no paper was issued to a student "{student}".')
         if code and code not in self._papers:
-            return submission._replace(
-                fault=f"paper {code} (student {student}) is from another exam."
-            )
-        submission = submission._replace(student=student, name=fields["name"], note=note)
+            return new._replace(fault=f"paper {code} (student {student}) is from another exam.")
+        new = new._replace(student=student, name=fields["name"], note=note)
         owner = fields["version"].upper() if self._versions else student
         if not code and owner not in self._current:
             versions = ", ".join(list(self._current)[:10])
-            return submission._replace(fault=f'the column "version" must hold one of {versions}.')
+            return new._replace(fault=f'the column "version" must hold one of {versions}.')
         code = code or self._current[owner]
         paper = self._papers[code]
         replies = {label: _kept(cells[label]) for label in paper.parts if label in cells}
-        submission = submission._replace(code=code, replies=replies)
+        new = new._replace(code=code, replies=replies)
         if owner and paper.student != owner:
-            return submission._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
+            return new._replace(fault=f"paper {code} is {paper.student}'s, not {owner}'s.")
         if not fields["code"] and owner in self._redrawn:
-            return submission._replace(
+            return new._replace(
                 fault=f"{owner}'s paper was redrawn, and the row does not say which one was sat. "
                 f'Put its code in a column "code" (the new one is {code}).'
             )
         if strays := [key for key, cell in cells.items() if cell.text and key not in replies]:
-            return submission._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
-        return submission
+            return new._replace(fault=f"the paper has no part {', '.join(strays[:10])}.")
+        return new
 
 
 def _is_empty(submission: Submission) -> bool:

@@ -88,7 +88,7 @@ class Binary(Op):
 
 
 class Lazy(Op):
-    """`if`, `and` and `or` evaluate only what they need, so they can guard a division."""
+    """An `if`, `and` or `or`. It evaluates only what it needs, and so can guard a division."""
 
     __slots__ = ()
 

@@ -46,12 +46,12 @@ class _Math(NamedTuple):
 
 
 class Phrase:
-    """Parsed once, filled for each variant."""
+    """Wording that is parsed once, and filled for each variant."""
 
     __slots__ = ("_fixed", "_pieces", "holes", "run_together", "source")
 
     def __init__(self, source: str, is_hole: Callable[[str], bool] = lambda _: False) -> None:
-        """`is_hole` tells a placeholder inside math from one of LaTeX's own groups."""
+        """Parse it. `is_hole` tells a placeholder inside math from a group of LaTeX."""
         if len(source) > limits.TEXT_CHARACTERS:
             raise TdexamError(
                 f"the text is over {limits.TEXT_CHARACTERS:,} characters. Shorten it."
@@ -129,9 +129,7 @@ class Phrase:
         spans: list[Span] = []
         for piece in self._pieces:
             if isinstance(piece, Hole):
-                filling = values[piece.source]
-                if piece.by_operator and _is_number(filling):
-                    filling = (guarded(filling[0]),)
+                filling = _filling(piece, values)
                 spans += (Span(filling[0].text),) if _is_number(filling) else filling
             elif isinstance(piece, _Math):
                 spans.append(_fill_math(piece, values))
@@ -163,13 +161,15 @@ def _is_number(text: Text) -> bool:
     return len(text) == 1 and text[0].text.lstrip("(−")[:1].isdigit() and " " not in text[0].text
 
 
-def _fill_math(math: _Math, values: Mapping[str, Text]) -> Span:
-    def filled(hole: Hole) -> Text:
-        filling = values[hole.source]
-        return (guarded(filling[0]),) if hole.by_operator and _is_number(filling) else filling
+def _filling(hole: Hole, values: Mapping[str, Text]) -> Text:
+    filling = values[hole.source]
+    return (guarded(filling[0]),) if hole.by_operator and _is_number(filling) else filling
 
+
+def _fill_math(math: _Math, values: Mapping[str, Text]) -> Span:
     def pieces(template: list[str | Hole]) -> list[Span]:
-        return [s for p in template for s in (filled(p) if isinstance(p, Hole) else [Span(p, p)])]
+        texts = (_filling(p, values) if isinstance(p, Hole) else [Span(p, p)] for p in template)
+        return [span for text in texts for span in text]
 
     text = "".join([span.text for span in pieces(math.text)])
     text = shrink(text) if END in text else text

@@ -10,7 +10,7 @@ from tdexam.notation.numbers import Fraction
 
 
 class Span(NamedTuple):
-    """`text` is Unicode. Math also has `tex`; prose has None there."""
+    """A piece of Unicode text, with its TeX if it is math."""
 
     text: str
     tex: str | None = None

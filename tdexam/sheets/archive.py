@@ -10,16 +10,16 @@ from tdexam.errors import TdexamError
 
 # A cell takes up to three elements: itself, its formula and its value.
 _MOST_ELEMENTS = 3 * limits.WORKBOOK_CELLS
+_COPY = "Copy the cells that are needed into a new workbook."
+TOO_MANY_CELLS = f"the workbook has too many formatted cells. {_COPY}"
 
 
 def open_archive(data: bytes) -> ZipFile:
     archive = ZipFile(BytesIO(data))
     # ZipFile never unpacks more than a member declares, so the declared sizes can be trusted.
     if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
-        raise TdexamError(
-            f"the file unpacks to more than {limits.UNPACKED_BYTES // 10**6} MB. "
-            "Copy the cells that are needed into a new workbook."
-        )
+        size = limits.UNPACKED_BYTES // 10**6
+        raise TdexamError(f"the file unpacks to more than {size} MB. {_COPY}")
     return archive
 
 
@@ -28,10 +28,7 @@ def elements(archive: ZipFile, part: str, *tags: str) -> Iterator[Element]:
     with archive.open(part) as source:
         for count, (_, element) in enumerate(iterparse(source)):
             if count > _MOST_ELEMENTS:
-                raise TdexamError(
-                    "the workbook has too many formatted cells. "
-                    "Copy the cells that are needed into a new workbook."
-                )
+                raise TdexamError(TOO_MANY_CELLS)
             element.tag = element.tag.rpartition("}")[2]
             if element.tag in tags:
                 yield element

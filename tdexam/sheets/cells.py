@@ -16,7 +16,7 @@ from tdexam.sheets.typed import tidy
 
 
 class CellKind(Enum):
-    """Everything in a CSV file is text, and so is a blank. A formula counts as its result."""
+    """What a cell holds. CSV cells and blanks are text, and a formula counts as its result."""
 
     TEXT = "text"
     NUMBER = "number"
@@ -29,7 +29,7 @@ class CellKind(Enum):
 
 
 class Cell(NamedTuple):
-    """The text is a plain decimal for a number, ISO for a date, and `=...` for a formula.
+    """A cell as text: a plain decimal for a number, ISO for a date, and `=...` for a formula.
 
     `shown` is a number as its format shows it, where that is not the text.
     """

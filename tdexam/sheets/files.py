@@ -75,7 +75,7 @@ def _read_folder(folder: Path, encoding: str | None) -> list[Sheet]:
         raise TdexamError(
             f"the folder has {len(names) or 'no'} CSV files. Name a workbook, or a folder "
             f"with one CSV file for each sheet (at most {limits.WORKBOOK_SHEETS}).",
-            Place(str(folder)),
+            folder,
         )
     sheets, faults = [], Faults()
     for name in names:
@@ -118,7 +118,7 @@ def _zipped(data: bytes) -> Iterable[tuple[str, Iterable[Located]]]:
 
 
 def _compound(data: bytes) -> Iterable[tuple[str, Iterable[Located]]]:
-    """Microsoft's older container holds .xls files, Word files, and any .xlsx with a password."""
+    # Microsoft's older container holds .xls files, Word files, and any .xlsx with a password.
 
     def holds(stream: str) -> bool:
         return f"{stream}\0".encode("utf-16-le") in data

@@ -15,7 +15,7 @@ _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 
 
 def shown(number: str, number_format: str) -> str:
-    """Empty where the format leaves the number as it is, or is not understood."""
+    """The number in this format; empty if that leaves it as it is, or is not understood."""
     sections, value = _sections(number_format[:255]), Decimal(number)
     if not sections:
         return ""
@@ -27,7 +27,7 @@ def shown(number: str, number_format: str) -> str:
 
 @lru_cache(maxsize=256)
 def _sections(number_format: str) -> list[tuple[str, str, str, int]]:
-    """Those for positives, negatives and 0. Each is text, digits, text, and a count of % signs."""
+    """The formats of positives, negatives and 0: text, digits, text, and a count of % signs."""
     if number_format.lower() in ("", "general", "@") or re.search(r"\[[<=>]", number_format):
         return []
     sections = [("", "", "", 0)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tdexam.errors import Faults, Place, near_miss
-from tdexam.sheets.cells import BLANK, CellKind, Grid, column_letters
+from tdexam.sheets.cells import CellKind, Grid, column_letters
 from tdexam.sheets.sheet import Header, Sheet, header_key, place_in
 from tdexam.sheets.typed import tidy
 
@@ -26,7 +26,7 @@ _UNREADABLE = {
 
 @dataclass(frozen=True)
 class Row:
-    """`cells` and `letters` are keyed by known column; `extra` by the sheet's own titles."""
+    """A row, with `cells` and `letters` by known column, and `extra` by the sheet's own titles."""
 
     file: str
     sheet: str
@@ -133,22 +133,15 @@ def _rows(sheet: Sheet, header: Header, grid: Grid, faults: Faults) -> list[Row]
     titles = grid[header.number - 1]
     letters = {column: column_letters(index) for index, column in header.known.items()}
     others = {index: title for index, title in header.titles.items() if index not in header.known}
-    below = enumerate(grid[header.number :], header.number + 1)
-    # Lists that were pasted one under another repeat their header.
-    body = [(number, cells) for number, cells in below if cells and cells != titles]
-    # Some programs end every row but the header with a delimiter.
-    width = max(len(titles), min((len(cells) for _, cells in body), default=0))
     rows = []
-    for number, cells in body:
-        padded = cells + [BLANK] * (len(titles) - len(cells))
-        known = {column: padded[index] for index, column in header.known.items()}
+    for number, cells, spills in sheet.body(grid, header):
+        known = {column: cells[index] for index, column in header.known.items()}
         texts = {column: cell.text for column, cell in known.items()}
         texts |= {key: cell.shown for key, cell in known.items() if cell.shown and key in _PRINTED}
-        extra = {title: padded[index].text.strip() for index, title in others.items()}
+        extra = {title: cells[index].text.strip() for index, title in others.items()}
         row = Row(sheet.file, sheet.name, number, texts, letters, extra)
         errors = len(faults.errors)
-        stray = len(cells) > width or any(cell.text for cell in cells[len(titles) :])
-        if stray and isinstance(sheet.content, str):
+        if spills:
             faults.add(
                 f"the row has {len(cells)} cells but the header has {len(titles)}. Put quotation "
                 "marks around a cell that holds a comma or semicolon, or remove the extra cells.",

@@ -1,7 +1,7 @@
 """One sheet, and where its header is."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tdexam import limits
 from tdexam.errors import Place
 from tdexam.sheets import delimited
-from tdexam.sheets.cells import Cell, Grid
+from tdexam.sheets.cells import BLANK, Cell, Grid
 
 # Marks a hidden row of one of our own workbooks, which is there only to hold AutoComplete off.
 DECOY_ROW = "(ignore this row)"
@@ -41,6 +41,21 @@ class Sheet:
     def header(self, columns: Iterable[str], aliases: Mapping[str, str] = {}) -> Header:
         """The row near the top that names most of these columns. An empty sheet has no titles."""
         return self._split(columns, aliases)[1]
+
+    def body(self, grid: Grid, header: Header) -> Iterator[tuple[int, list[Cell], bool]]:
+        """Each filled row under the header: its number, its cells, and whether it spills over.
+
+        A row of a CSV file spills when a delimiter in one of its cells was not quoted.
+        """
+        titles, below = grid[header.number - 1], enumerate(grid[header.number :], header.number + 1)
+        # Lists that were pasted one under another repeat their header.
+        rows = [(number, cells) for number, cells in below if cells and cells != titles]
+        # Some programs end every row but the header with a delimiter.
+        width = max(len(titles), min((len(cells) for _, cells in rows), default=0))
+        for number, cells in rows:
+            spills = len(cells) > width or any(cell.text for cell in cells[len(titles) :])
+            padded = cells + [BLANK] * (len(titles) - len(cells))
+            yield number, padded, spills and isinstance(self.content, str)
 
     def _split(self, columns: Iterable[str], aliases: Mapping[str, str]) -> tuple[str, Header]:
         spellings = {**aliases, **{column: column for column in columns}}

@@ -37,6 +37,10 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def as_typed(text: str) -> str:
     """A statement as it was typed, before AutoCorrect."""
     text = text.translate(_PLAIN)

@@ -13,6 +13,7 @@ from openpyxl import load_workbook
 
 from tdexam import limits
 from tdexam.errors import TdexamError
+from tdexam.sheets.archive import TOO_MANY_CELLS
 from tdexam.sheets.cells import BLANK, Cell, CellKind, Located, number_cell, text_cell
 
 # openpyxl leaves the escapes of control characters, and in places that of `_`, as they are.
@@ -42,7 +43,7 @@ def _without_layout(archive: ZipFile) -> bytes:
 
 
 def _open(data: bytes, results: bool) -> list[Any]:
-    """Read-only, since the normal mode runs out of memory on one stray far cell."""
+    # Read-only, since the normal mode runs out of memory on one stray far cell.
     with warnings.catch_warnings(action="ignore"):  # About styles and features that we never read.
         book = load_workbook(BytesIO(data), read_only=True, data_only=results, keep_links=False)
     return book.worksheets
@@ -62,10 +63,7 @@ def _filled(sheet: Any) -> Iterator[tuple[int, int, Any]]:
         if row >= limits.SHEET_ROWS and not filled:
             return  # Whole columns were formatted; a million such rows would take seconds.
         if (room := room - len(cells)) < -limits.WORKBOOK_CELLS:
-            raise TdexamError(
-                "the workbook has too many formatted cells. "
-                "Copy the cells that are needed into a new workbook."
-            )
+            raise TdexamError(TOO_MANY_CELLS)
         yield from filled
 
 

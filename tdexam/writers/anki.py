@@ -82,7 +82,7 @@ def _problem(question: Question, templates: Templates) -> _Note:
 
 
 def _deck_name(topic: str, templates: Templates) -> str:
-    """Two colons would start a sub-deck, so a topic's own become the one sign that looks alike."""
+    # Two colons would start a sub-deck, so a topic's own become the one sign that looks alike.
     words = templates.words("platforms")
     name = " ".join(topic.split()).replace("::", "∷").strip(": ") or words("anki.no_topic")
     return f"{words('anki.deck')}::{name}"

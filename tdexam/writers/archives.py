@@ -6,7 +6,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 
 def write_zip(path: Path, files: Mapping[str, Iterable[bytes]]) -> None:
-    """Each file's content comes in pieces, so that a large one is never held twice."""
+    """Write files that come in pieces, so that a large one is never held twice."""
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in files.items():
             # Unlike writestr, this does not record the time.

@@ -57,7 +57,7 @@ def _category(pool: Pool, output: Output) -> str:
 
 
 def _category_name(name: str) -> str:
-    """Moodle drops whatever looks like a tag, and nests at a slash that is not doubled."""
+    # Moodle drops whatever looks like a tag, and nests at a slash that is not doubled.
     text = name[:_LONGEST_NAME].replace("<", "＜").replace(">", "＞").replace("/", "//")
     # A slash at either end would pair up with the one between two names.
     return re.sub(r"^(?=/)|(?<=/)$", " ", text)
@@ -111,7 +111,7 @@ def _in_gap(text: str) -> str:
 
 
 def _numbers(question: Question, part: Part, wrong: _Wrong) -> Iterator[str]:
-    """Moodle takes the first answer that matches, and shows the first right one as the key."""
+    # Moodle takes the first answer that matches, and shows the first right one as the key.
     answer, decimals = part.answer, part.decimals
     assert isinstance(answer, Fraction)
     places = min(decimals + _FINER, pools.FLOAT_DIGITS - 1 - pools.whole_digits(answer))

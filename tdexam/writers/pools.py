@@ -36,7 +36,7 @@ class Pool(NamedTuple):
 
 
 def pools(papers: Sequence[Sequence[Item]], templates: Templates) -> list[Pool]:
-    """In the order of the first paper. No name holds a title, which may give an answer away."""
+    """Pool the variants in the first paper's order, without titles, which may give answers."""
     variants: dict[str, dict[str, Item]] = {}
     for paper in papers:
         for item in paper:

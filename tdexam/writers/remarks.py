@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import Text
-from tdexam.report import Feedback, Mark, show_marks
+from tdexam.report import Feedback, Mark, show_marks, total_of
 from tdexam.templates import Words
 
 
@@ -17,7 +17,7 @@ def score(words: Words, feedback: Feedback) -> Text:
 
 def earned(words: Words, marks: Sequence[Mark]) -> Text:
     """`2 / 3`, for one part or a whole question."""
-    out_of = sum((mark.out_of for mark in marks[1:]), marks[0].out_of)
+    out_of = total_of(marks)
     known = [mark.earned for mark in marks if mark.earned is not None]
     return _share(words, sum(known[1:], known[0]) if len(known) == len(marks) else None, out_of)
 

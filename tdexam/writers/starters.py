@@ -203,7 +203,7 @@ def _add_table(
     lines: Sequence[Sequence[str]],
     empty: int = _EMPTY,
 ) -> Worksheet:
-    """Whole columns are Text, so that nothing typed later becomes a date or a formula."""
+    """Add a sheet of Text columns, where nothing typed later becomes a date or a formula."""
     sheet, columns = book.add_wide_sheet(name, "A4"), []
     for title, *cells in zip(header, *lines, strict=True):
         needed = max((books.width(cell) + 8 for cell in cells if cell), default=empty)
@@ -222,7 +222,7 @@ def _add_table(
 def _add_drop_downs(
     sheet: Worksheet, header: Sequence[str], sources: Mapping[str, str | list[str]]
 ) -> None:
-    """They only offer: a bank may use other spellings, and `check` is the judge of those."""
+    """Offer choices, but refuse nothing: `check` is the judge of other spellings."""
     for column, title in enumerate(header):
         if title in sources:
             rule = {"validate": "list", "source": sources[title], "show_error": False}

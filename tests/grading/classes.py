@@ -43,7 +43,7 @@ class Dealt:
     def __init__(self, **options):
         order = prepare("exam", {"seed": "test", **options})
         self.record, self.bank = order.record, IssuedBank(order.record)
-        dealer = Dealer(order.record, self.bank)
+        dealer = Dealer(order.record)
         self.papers = [dealer.deal(student, student.id) for student in order.students]
         self._marker = Marker(order.record, Needs())
 

@@ -9,7 +9,6 @@ import pytest
 
 from tdexam.api.making import prepare
 from tdexam.exam.dealing import Dealer
-from tdexam.exam.record import IssuedBank
 from tests.problem_banks.plain import SOLVERS, replacing, rounded, rounding
 
 BANK = Path(__file__).parents[2] / "problem_banks" / "matrix"
@@ -33,7 +32,7 @@ def issued():
     """Each problem's questions, one for each student, as exam.json holds them."""
     options = {"bank": "matrix", "problems": list(PROBLEMS), "students": CLASS_SIZE, "seed": "test"}
     order = prepare("exam", options)
-    dealer, questions = Dealer(order.record, IssuedBank(order.record)), defaultdict(list)
+    dealer, questions = Dealer(order.record), defaultdict(list)
     for student in order.students:
         for question in dealer.deal(student, student.id)["questions"]:
             questions[question["problem"]].append(question)

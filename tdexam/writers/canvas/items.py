@@ -26,7 +26,7 @@ _FULL_MARKS = '<setvar action="Set" varname="SCORE">100</setvar>'
 
 
 class _Form(NamedTuple):
-    """`text` is HTML; the rest is XML. `comments` are those on single options."""
+    """One kind of item. `text` is HTML, and the rest XML. `comments` are on single options."""
 
     kind: str
     text: str
@@ -76,7 +76,7 @@ def _form(question: Question, templates: Templates) -> _Form:
 
 
 def _number(question: Question, part: Part, answer: Fraction, templates: Templates) -> _Form:
-    """Canvas gives full marks for every number that a condition names, so only the key has one."""
+    # Canvas gives full marks for every number that a condition names, so only the key has one.
     ends = pools.accepted(answer, part.decimals, _BOX_DECIMALS)
     low, high = (from_units(end, _BOX_DECIMALS) for end in ends)
     test = (
@@ -116,7 +116,7 @@ def _choice(question: Question, part: Part, templates: Templates) -> _Form:
 
 
 def _blanks(question: Question, templates: Templates) -> _Form:
-    """Only this form takes several numbers, and so keeps a student's parts in one variant."""
+    # Only this form takes several numbers, and so keeps a student's parts in one variant.
     # Canvas puts a box at the first `[name]` in the text, so a name is one that no math holds.
     tag = sha256(question.problem.encode()).hexdigest()[:6]
     share = f"{100 / len(question.parts):.2f}"

@@ -35,5 +35,5 @@ def _score(result: Result) -> str:
 
 
 def inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """The text behind a ', if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE.fullmatch(text) else text

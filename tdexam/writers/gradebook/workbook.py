@@ -7,7 +7,7 @@ from statistics import mean, median, pstdev
 from typing import Any
 
 from tdexam.notation.text import plain
-from tdexam.report import Gradebook, Result, Slot
+from tdexam.report import Gradebook, Result, Slot, score_of
 from tdexam.writers.gradebook.columns import GRADEBOOK
 from tdexam.writers.gradebook.tables import FIRST_ROW, HEADING, SHARE, WRAPPED, add_table
 from tdexam.writers.gradebook.worksheets import AMBER, refuse_typing, sheets_to_type_in
@@ -31,7 +31,7 @@ _MISCONCEPTIONS = (
 
 
 def write_gradebook(gradebook: Gradebook, folder: Path, page: str) -> None:
-    """A very large class's replies run on into gradebook-2.xlsx."""
+    """Write gradebook.xlsx. A very large class's replies run on into gradebook-2.xlsx."""
     review, long = sheets_to_type_in(gradebook, page)
     with open_book(folder / f"{GRADEBOOK}.xlsx", gradebook.title, long=True) as book:
         _add_summary(book, gradebook, page)
@@ -100,7 +100,7 @@ def _add_summary(book: Book, gradebook: Gradebook, page: str) -> None:
 def _chart(
     book: Book, kind: str, title: str, top: tuple[str, int], counts: Mapping[str, int]
 ) -> Any:
-    """Of the numbers of students in a sheet's second column, named by its first."""
+    """Chart the numbers of students in a sheet's second column, named by its first."""
     chart, (name, first) = book.workbook.add_chart({"type": kind}), top
     last = first + len(counts) - 1
     chart.add_series(
@@ -145,19 +145,14 @@ def _add_scores(book: Book, gradebook: Gradebook, page: str) -> None:
     sheet = add_table(book, "Scores", note, columns, rows, page)
     last = FIRST_ROW + max(len(rows), 1) - 1
     refuse_typing(sheet, FIRST_ROW, 3, last, len(columns) - 1)
+    area = FIRST_ROW, 0, last, len(columns) - 1
     for status, colour in (("pending", AMBER), ("missing", GREY)):
-        shade = book.workbook.add_format({"font_color": colour, "italic": True})
-        rule = {"type": "formula", "criteria": f'=$C{FIRST_ROW + 1}="{status}"', "format": shade}
-        sheet.conditional_format(FIRST_ROW, 0, last, len(columns) - 1, rule)
+        book.shade(sheet, area, f'=$C{FIRST_ROW + 1}="{status}"', font_color=colour, italic=True)
 
 
 def _by_question(result: Result, questions: Sequence[Slot]) -> list[Content]:
-    totals: dict[tuple[str, int], Content] = {}
-    for line in result.lines:
-        so_far, earned = totals.get(line.slot[:2]) or 0, line.mark.earned
-        undecided = earned is None or isinstance(so_far, str)
-        totals[line.slot[:2]] = "?" if undecided else so_far + earned  # type: ignore[operator]
-    return [totals.get(question[:2]) for question in questions]
+    scores = {first: score_of(lines) for first, lines in result.by_question().items()}
+    return ["?" if scores.get(first, 0) is None else scores.get(first) for first in questions]
 
 
 def _add_questions(book: Book, gradebook: Gradebook, page: str) -> None:
@@ -171,9 +166,8 @@ def _add_questions(book: Book, gradebook: Gradebook, page: str) -> None:
     ]
     sheet = add_table(book, "Questions", _QUESTIONS, columns, rows, page)
     last = FIRST_ROW + max(len(rows), 1) - 1
-    whole = book.workbook.add_format({"bold": True, "bg_color": "#F4F7FB"})
-    rule = {"type": "formula", "criteria": f'=$D{FIRST_ROW + 1}="all"', "format": whole}
-    sheet.conditional_format(FIRST_ROW, 0, last, len(columns) - 1, rule)
+    area = FIRST_ROW, 0, last, len(columns) - 1
+    book.shade(sheet, area, f'=$D{FIRST_ROW + 1}="all"', bold=True, bg_color="#F4F7FB")
     bars = {"type": "data_bar", "bar_color": "#B7CCE6"}
     ends = {"min_type": "num", "min_value": 0, "max_type": "num", "max_value": 1}
     sheet.conditional_format(FIRST_ROW, 6, last, 6, bars | ends)

@@ -157,6 +157,6 @@ def _guide(book: Book, sheet: Worksheet, titles: Sequence[str], last: int) -> No
 
 
 def refuse_typing(sheet: Worksheet, *cells: int) -> None:
-    """A protected sheet could not be sorted, so a rule that nothing meets guards the marks."""
+    """Guard cells with a rule that nothing meets, since a protected sheet cannot be sorted."""
     message = "This is worked out on each run. Type a mark under Override on the Replies sheet."
     sheet.data_validation(*cells, {"validate": "custom", "value": "=1=0", "error_message": message})

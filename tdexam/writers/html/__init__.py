@@ -16,7 +16,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 @lru_cache(maxsize=2048)
 def with_mathjax(span: Span) -> str:
-    """Prose that looks like a platform's markup is split by a tag, so that it is passed by."""
+    """A span as HTML. A tag splits prose that a platform would take for its own markup."""
     if span.tex is None:
         return _OPENER.sub(r"<span>\g<0></span>", escaped(span.text))
     return f"\\({_GAP_IN_TEX.sub('&#123;', escaped(span.tex))}\\)"

@@ -133,7 +133,7 @@ def answers(question: Question, templates: Templates, lettered: bool) -> str:
 
 
 def forecast(question: Question, templates: Templates, sides: slice = slice(None)) -> str:
-    """`sides` picks from the forecast's question and its outcome."""
+    """The forecast's question and its outcome, or those that `sides` picks."""
     texts = " ".join(map(printed, (question.solution.forecast or ())[sides]))
     return texts and f"<p><strong>{said(templates, 'labels', 'forecast')}:</strong> {texts}</p>"
 

@@ -79,7 +79,7 @@ def table(block: Table) -> str:
 
 
 def _merged(text: Text) -> list[Span]:
-    """Two formulas side by side would make `$$`, so they become one."""
+    """The spans with neighbouring formulas joined, since those would make `$$`."""
     spans: list[Span] = []
     for span in text:
         if span.tex and spans and spans[-1].tex:
@@ -90,7 +90,7 @@ def _merged(text: Text) -> list[Span]:
 
 
 def _stands_apart(spans: list[Span], index: int) -> bool:
-    """GitHub does not typeset math that touches a word."""
+    """Whether math touches no word: GitHub does not typeset it otherwise."""
     if index and spans[index - 1].text[-1] not in " (":
         return False
     return index + 1 == len(spans) or not spans[index + 1].text[0].isalnum()

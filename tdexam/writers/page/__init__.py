@@ -46,7 +46,7 @@ def write_paper(paper: Paper, output: Output) -> None:
 
 
 def _groups(paper: Paper, output: Output, words: Words) -> dict[str, list[int]]:
-    """A cell goes by its id, since its name would answer a forecast."""
+    """The questions by topic, or by cell's id: its name would answer a forecast."""
     groups: dict[str, list[int]] = {}
     for question in paper.questions:
         name = question.cell or output.topics.get(question.topic, question.topic)

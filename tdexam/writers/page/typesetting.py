@@ -58,7 +58,7 @@ def _span(span: Span) -> str:
 
 
 def _pieces(tex: str) -> list[str]:
-    """Browsers do not wrap a formula, so a long one is cut after its outer signs and commas."""
+    """Cut a long formula after its outer signs and commas, since browsers do not wrap one."""
     if "\\over" in re.findall(r"\\[a-zA-Z]+", tex):
         return [tex]
     pieces, start, depth = [], 0, 0
@@ -74,7 +74,7 @@ def _pieces(tex: str) -> list[str]:
 
 @lru_cache(maxsize=2048)
 def _formula(tex: str) -> str:
-    """The style sheet slants letters itself: math italics and 𝔼 are in math fonts alone."""
+    # The style sheet slants letters itself: math italics and 𝔼 are in math fonts alone.
     markup = _NAME.sub(r'<mi mathvariant="normal">\1</mi>', mathml(tex))
     # A text font's prime is already raised.
     markup = _PRIMED.sub(r"<mrow>\1<mtext>\2</mtext></mrow>", markup)

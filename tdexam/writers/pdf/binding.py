@@ -11,7 +11,7 @@ _TRAILER_BYTES = 200
 
 
 def bind(papers: Iterable[Path], path: Path) -> None:
-    """A paper with an odd number of pages gets a blank one, so the next starts a fresh sheet."""
+    """Join papers, with a blank page after an odd one, so that the next starts a fresh sheet."""
     from pypdfium2 import PdfDocument, raw
 
     # PDFium would stamp the file with the time and a random id, and no two runs would match.

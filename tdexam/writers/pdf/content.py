@@ -35,7 +35,7 @@ def spans(text: Text) -> list[Node]:
 
 @lru_cache(maxsize=2048)
 def tidy(text: str, longest: int = 48) -> str:
-    """No font draws a control character, and a very long word must break or overrun."""
+    """Text without control characters, in which a very long word can break."""
 
     def breakable(word: re.Match[str]) -> str:
         return "\u200b".join(word[0][at : at + 8] for at in range(0, len(word[0]), 8))
@@ -51,7 +51,7 @@ def _lines(texts: Sequence[Text]) -> int:
 
 
 class Content:
-    """With `answers`, a question shows them in place of its boxes."""
+    """Makes a template's data. With `answers`, a question shows them in place of its boxes."""
 
     def __init__(self, output: Output, answers: bool) -> None:
         self._output, self._answers = output, answers

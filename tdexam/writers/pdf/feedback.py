@@ -53,5 +53,5 @@ def _marked(question: Question, marks: Sequence[Mark], words: Words) -> Data:
 
 
 def _printable(reply: str) -> str:
-    """One student's emoji must not stop the whole class's feedback."""
+    """Spell out what no font has, so that one emoji does not stop the class's feedback."""
     return "".join(each if can_print(each) else f"[U+{ord(each):04X}]" for each in reply)

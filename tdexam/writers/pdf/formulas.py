@@ -52,9 +52,9 @@ def formulas(tex: str) -> tuple[Node, ...]:
 
 @lru_cache(maxsize=1024)
 def _arithmetic(tex: str) -> str:
-    """Most working is only numbers and signs, which look the same as text and set far faster.
+    """A formula of only numbers and signs as text, with `{}` for each 0; or else nothing.
 
-    Gives that text with `{}` for each 0, or nothing for any other formula.
+    Most working is such, and as text it looks the same and sets far faster.
     """
     if not _SUMS.fullmatch(tex):
         return ""

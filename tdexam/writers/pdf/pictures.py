@@ -25,7 +25,7 @@ _KNOWN = {
 
 
 def picture(figure: Figure) -> dict[str, Any]:
-    """Each label is `[x, y, lettering]`, in pixels from the top left."""
+    """A figure with its labels, each `[x, y, lettering]` in pixels from the top left."""
     labels = []
     group = _GROUP.search(figure.svg)
 

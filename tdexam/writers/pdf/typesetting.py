@@ -62,7 +62,7 @@ def _with_fonts(files: dict[str, bytes], text: str) -> bytes:
 
 
 def typeset(name: str, data: dict[str, Any], templates: Templates) -> bytes:
-    """Raises MissingFont where no installed font has some character."""
+    """Make a PDF. Raises MissingFont where no installed font has some character."""
     import typst
 
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))

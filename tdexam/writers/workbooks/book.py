@@ -26,18 +26,20 @@ from tdexam.notation.text import END, SUB, SUP, Text, plain, runs
 # XlsxWriter has no type stubs.
 Worksheet = Any
 Format = Any
+# The first row and column, and the last.
+Area = tuple[int, int, int, int]
 Content = str | float | Fraction | None
 
 INK, GREY, RULE, GREEN, RED = "#1F3A5F", "#5F6B7A", "#B4BECA", "#1B7340", "#B3261E"
 PALE, CREAM = "#E9EFF6", "#FFFBE6"
 TALLEST_ROW = 409
-PAPER_SIZES = {"a4": 9, "letter": 1}
 
 # A fixed date makes the same workbook the same bytes.
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)
 _LARGEST = 10**307
 _USUAL_SIZE = 11
 _SPACE = 3
+_PAPER_SIZES = {"A4": 9, "Letter": 1}
 _SCRIPTS = {"": 0, SUP: 1, SUB: 2}
 _NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\x00-\x1f]")
 
@@ -111,6 +113,11 @@ class Book:
         set_printing(sheet, page, left, right)
         return sheet
 
+    def shade(self, sheet: Worksheet, area: Area, formula: str, **look: Any) -> None:
+        """Give this look to each cell of the area for which the formula holds."""
+        rule = {"type": "formula", "criteria": formula, "format": self.workbook.add_format(look)}
+        sheet.conditional_format(*area, rule)
+
     def write(
         self, sheet: Worksheet, row: int, column: int, text: Text | Content, style: Style = TEXT
     ) -> None:
@@ -163,7 +170,7 @@ def open_book(path: Path, title: str = "", long: bool = False) -> Iterator[Book]
 
 def set_printing(sheet: Worksheet, page: str, left: str = "", right: str = "") -> None:
     """Fit the width of an A4 or Letter page. In the footer, `{page}` and `{pages}` count."""
-    sheet.set_paper(PAPER_SIZES[page.lower()])
+    sheet.set_paper(_PAPER_SIZES[page])
     sheet.set_margins(left=0.55, right=0.55, top=0.6, bottom=0.75)
     sheet.fit_to_pages(1, 0)
     # An & starts a code. The word joiner stops XlsxWriter from reading &&G as a picture.

@@ -11,7 +11,7 @@ from itertools import permutations, zip_longest
 from xlsxwriter.utility import xl_range
 
 from tdexam.sheets import DECOY_ROW
-from tdexam.writers.workbooks.book import EDITABLE, Book, Style, Worksheet
+from tdexam.writers.workbooks.book import EDITABLE, Area, Book, Style, Worksheet
 
 # Text keeps 0042 and 1/2 as they are, but does not calculate a formula.
 TYPED = EDITABLE.but(num_format="@")
@@ -21,8 +21,6 @@ NUMERIC = EDITABLE.but(num_format="# ?/?????", text_wrap=False, shrink=True)
 # The same for whole columns, which have no colour.
 TEXTS, FRACTIONS = (Style({"num_format": s.properties["num_format"]}) for s in (TYPED, NUMERIC))
 
-# The first row and column, and the last.
-Area = tuple[int, int, int, int]
 _MOST_PAIRED = 12
 
 

@@ -29,7 +29,7 @@ class KeyCell(NamedTuple):
 
 
 class KeyRow(NamedTuple):
-    """Entries are keyed by question number and part, with 0 for the problem."""
+    """A paper's answers by question number and part, with 0 for the problem."""
 
     who: tuple[str, str, str]
     version: bool
@@ -52,7 +52,7 @@ def _answer(part: Part) -> str | float:
 
 
 def write_key(path: Path, rows: Sequence[KeyRow], output: Output) -> None:
-    """Shuffled papers differ in their parts, so the columns are those of all the papers."""
+    """Write a column for every part of any paper, since shuffled papers differ."""
     question = output.templates.labels
     found = {place: entry.heading for row in rows for place, entry in row.entries.items()}
     columns = [(at, found[at] or question("question", number=at[0])) for at in sorted(found)]

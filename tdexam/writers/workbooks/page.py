@@ -14,8 +14,8 @@ from tdexam.notation.text import END, Span, Text, plain
 from tdexam.paper import Block, Figure, Table
 from tdexam.writers import Output
 from tdexam.writers.workbooks import book as books
-from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Book, Style
-from tdexam.writers.workbooks.entry import NUMERIC, Area, show_decimals, unmatched
+from tdexam.writers.workbooks.book import BOXED, HEADER, TALLEST_ROW, TEXT, Area, Book, Style
+from tdexam.writers.workbooks.entry import NUMERIC, show_decimals, unmatched
 
 # Widths are in pixels, and heights in points.
 _LABEL, _BODY, _ANSWER, _MARKS = 40, 480, 116, 44
@@ -24,7 +24,7 @@ _FEWEST_COLUMNS, _MOST_COLUMNS, _NARROWEST = 6, 13, 42
 _MOST_BOXES = 500
 _LINE, _GAP, _SQUARE = 20, 6, 30
 # Inside the margins, in points, with a little to spare.
-_PRINTED = {"a4": (516, 730), "letter": (533, 680)}
+_PRINTED = {"A4": (516, 730), "Letter": (533, 680)}
 # A figure's lettering is a little larger than a cell's.
 _PICTURE_SCALE = 0.9
 _ROWS_UNDER_A_HEADER = 30
@@ -43,7 +43,7 @@ _BODIES = {
 
 
 class Formula(NamedTuple):
-    """`value` is stored for viewers that do not calculate. `room` is the text to make room for."""
+    """A formula, its `value` for viewers that do not calculate, and text to make `room` for."""
 
     text: str
     value: str | float
@@ -56,7 +56,7 @@ Cell = tuple[int, int, Content, Style]
 
 
 class Page:
-    """Column A holds labels. Then come the `body` columns, `answer`, `marks` and any `margin`.
+    """A sheet whose columns are the labels, the `body`, `answer`, `marks` and any `margin`.
 
     The body has as many columns as the widest table needs, and text is merged across them.
     With `boxes` to type in, `answer` is the first of several columns that look like one: all but
@@ -183,7 +183,7 @@ class Page:
         return address(self._hidden - 1, self.last + 2)
 
     def write_formulas(self, addresses: Sequence[str] | None = None) -> None:
-        """Formulas wait until here, since `{3}` may stand for a cell further down."""
+        """Write the formulas, which have waited since `{3}` may stand for a cell further down."""
         for (row, column), ((text, value, _), style) in self._formulas.items():
             formula = text if addresses is None else text.format(*addresses)
             self.sheet.write_formula(row, column, formula, self.book.format(style), value)
@@ -259,7 +259,7 @@ class Page:
         show_decimals(self.book, self.sheet, self._numeric)
         count = self.words("footer", page="{page}", pages="{pages}")
         books.set_printing(self.sheet, self.output.page, footer, count)
-        across, down = _PRINTED[self.output.page.lower()]
+        across, down = _PRINTED[self.output.page]
         if self.last > self.marks:
             self.sheet.set_landscape()
             across, down = down + 30, across - 35
@@ -307,7 +307,7 @@ def _fitted(text: Text | str | float, pixels: int, style: Style) -> tuple[str, S
 
 
 def _column_width(heading: Text | None, cells: Iterable[Text | None]) -> int:
-    """Wide enough for each cell on one line. A heading may wrap between its words."""
+    """The width of a column's cells on one line, and of its heading's longest word."""
     words = plain(heading or ()).split()
     widths = [books.width(word, HEADER) for word in words]
     return max([1, *widths, *(books.width(plain(cell)) for cell in cells if cell)])
@@ -319,7 +319,7 @@ def _body_style(table: Table) -> Style:
 
 
 def _square_width(table: Table) -> int:
-    """A grid's squares are single cells, so that the world keeps its shape."""
+    """The width that a grid's squares need. They are single cells, to keep the world's shape."""
     squares = (cell for row in table.rows for cell in row if cell and table.kind == "grid")
     words = {word for square in squares for word in plain(square).split()}
     widths = [books.width(word, _body_style(table)) for word in words]

@@ -30,12 +30,9 @@ _BLANK, _RIGHT, _UNREADABLE, _WRONG = range(4)
 
 
 def write_practice(path: Path, paper: Paper, output: Output) -> None:
-    words = output.templates.words("workbooks")
-    with books.open_book(path, paper.title) as book:
-        stories = questions.stories(paper.questions)
-        boxes = sum(len(each.parts) + bool(each.solution.forecast) for each in paper.questions)
-        page = Page(book, output, words("sheets.practice"), stories, _COMMENT_PIXELS, boxes)
-        page.add((1, page.marks, paper.title, books.TITLE), padding=6)
+    boxes = sum(len(each.parts) + bool(each.solution.forecast) for each in paper.questions)
+    with questions.open_paper(path, paper, output, "practice", _COMMENT_PIXELS, boxes) as page:
+        book, words = page.book, page.words
         page.sheet.freeze_panes(page.row, 0)
         if paper.name:
             page.add((1, page.marks, paper.name, books.BOLD))
@@ -55,8 +52,9 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
             solution.paragraph(words.text("instructions.solutions"), NOTE)
             questions.finish_page(solution, paper)
         _add_score(page, paper)
-        _colour_comments(page)
-        questions.finish_page(page, paper)
+        comments, top = (0, page.last, page.row, page.last), address(0, page.last)
+        for sign, colour in ((TICK, books.GREEN), (CROSS, books.RED)):
+            book.shade(page.sheet, comments, f'=LEFT({top},1)="{sign}"', font_color=colour)
 
 
 def _add_link(page: Page, text: str, target: Page, row: int) -> None:
@@ -91,7 +89,7 @@ def _add_question(page: Page, question: Question, stock: dict[str, str]) -> None
 
 
 def _add_part(page: Page, question: Question, index: int, stock: dict[str, str]) -> str:
-    """Returns the address of the verdict, a number from `_BLANK` on."""
+    """Add a part, and return the address of its verdict, a number from `_BLANK` on."""
     part, words = question.parts[index], page.words
     box = questions.box_for(page, part)
     reply = reader(page, address(page.row, box[0]), part, words("and"))
@@ -120,18 +118,8 @@ def _add_part(page: Page, question: Question, index: int, stock: dict[str, str])
 
 
 def _add_score(page: Page, paper: Paper) -> None:
-    """Each part's marks so far are in the hidden column beside its comment."""
+    """Show the sum of the marks, which are in the hidden column beside the comments."""
     earned = f"SUM({address(1, page.last + 1)}:{address(page.row, page.last + 1)})"
     phrase = page.words("score", score="{score}", total=exact(paper.marks))
     text = f'SUBSTITUTE({literal(phrase)},"{{score}}",ROUND({earned},4))'
     page.put(0, page.last, Formula(text, phrase.replace("{score}", "0")), _SCORE)
-
-
-def _colour_comments(page: Page) -> None:
-    for sign, colour in ((TICK, books.GREEN), (CROSS, books.RED)):
-        rule = {
-            "type": "formula",
-            "criteria": f'=LEFT({address(0, page.last)},1)="{sign}"',
-            "format": page.book.workbook.add_format({"font_color": colour}),
-        }
-        page.sheet.conditional_format(0, page.last, page.row, page.last, rule)

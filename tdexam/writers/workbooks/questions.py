@@ -1,11 +1,12 @@
 """The question workbook, and the pieces of a question that the other workbooks repeat."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tdexam import limits
 from tdexam.notation.text import Span, Text
-from tdexam.paper import Block, Paper, Part, Question, Table
+from tdexam.paper import Paper, Part, Question, Table
 from tdexam.templates import Words
 from tdexam.writers import Output
 from tdexam.writers.labels import worth
@@ -26,12 +27,25 @@ _HINT_PIXELS, _WORKING_PIXELS, _WORKING_COLUMNS = 120, 120, 26
 _NEW_LINE = (Span("\n"),)
 
 
+@contextmanager
+def open_paper(
+    path: Path, paper: Paper, output: Output, kind: str, margin: int = 0, boxes: int = 0
+) -> Iterator[Page]:
+    """A workbook's first sheet, under its title. It is finished and saved after the block."""
+    words, title = output.templates.words("workbooks"), paper.title
+    with open_book(path, title) as book:
+        blocks = (block for question in paper.questions for block in question.story)
+        page = Page(book, output, words(f"sheets.{kind}"), blocks, margin, boxes)
+        title = words("solutions_title", title=title) if kind == "solutions" else title
+        page.add((1, page.marks, title, TITLE), padding=6)
+        yield page
+        finish_page(page, paper)
+
+
 def write_questions(path: Path, paper: Paper, output: Output) -> None:
-    words = output.templates.words("workbooks")
-    with open_book(path, paper.title) as book:
-        boxes = (not paper.name) + paper.version + sum(len(each.parts) for each in paper.questions)
-        page = Page(book, output, words("sheets.questions"), stories(paper.questions), boxes=boxes)
-        page.add((1, page.marks, paper.title, TITLE), padding=6)
+    boxes = (not paper.name) + paper.version + sum(len(each.parts) for each in paper.questions)
+    with open_paper(path, paper, output, "questions", boxes=boxes) as page:
+        words = page.words
         add_identity(page, paper, blanks=True)
         page.gap()
         page.paragraph(words.text("instructions.questions"), NOTE)
@@ -43,8 +57,7 @@ def write_questions(path: Path, paper: Paper, output: Output) -> None:
             for part in question.parts:
                 add_part(page, part, box_for(page, part))
             page.keep_together(first)
-        finish_page(page, paper)
-        add_working_sheet(book, words)
+        add_working_sheet(page.book, words)
 
 
 def add_working_sheet(book: Book, words: Words) -> None:
@@ -54,10 +67,6 @@ def add_working_sheet(book: Book, words: Words) -> None:
     show_decimals(book, sheet, [(0, 0, limits.SHEET_ROWS, _WORKING_COLUMNS - 1)])
     note = unmatched(words("instructions.working"))
     book.write(sheet, 0, 0, note, NOTE.but(text_wrap=False))
-
-
-def stories(questions: Iterable[Question]) -> Iterator[Block]:
-    return (block for question in questions for block in question.story)
 
 
 def finish_page(page: Page, paper: Paper) -> None:
@@ -84,7 +93,7 @@ def add_identity(page: Page, paper: Paper, blanks: bool) -> None:
 
 
 def add_heading(page: Page, question: Question, title: str = "") -> int:
-    """Returns the heading's row."""
+    """Add the heading, and return its row."""
     heading = page.labels("question", number=question.number)
     page.gap(12)
     first = page.add(
@@ -96,7 +105,7 @@ def add_heading(page: Page, question: Question, title: str = "") -> int:
 
 
 def add_story(page: Page, question: Question) -> None:
-    """Paragraphs that follow each other share a cell."""
+    """Add the story. Paragraphs that follow each other share a cell."""
     text: Text = ()
     for block in question.story:
         if isinstance(block, Table):

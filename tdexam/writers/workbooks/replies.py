@@ -32,7 +32,7 @@ class ReplyFormulas(NamedTuple):
 
 
 def reader(page: Page, cell: str, part: Part, conjunction: str) -> ReplyFormulas:
-    """The reply is tidied in hidden cells. Words may be joined by the `conjunction`."""
+    """Tidy a reply in hidden cells, and test it. Words may be joined by the `conjunction`."""
     if part.kind == "number":
         return _number_reader(page, cell, part.decimals)
     return _word_reader(page, cell, part, conjunction)

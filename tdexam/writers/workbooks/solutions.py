@@ -29,16 +29,11 @@ _SECTION_HEIGHT = 26
 
 
 def write_solutions(path: Path, paper: Paper, output: Output) -> None:
-    words = output.templates.words("workbooks")
-    with books.open_book(path, paper.title) as book:
-        page = Page(book, output, words("sheets.solutions"), questions.stories(paper.questions))
-        title = words("solutions_title", title=paper.title)
-        page.add((1, page.marks, title, books.TITLE), padding=6)
+    with questions.open_paper(path, paper, output, "solutions") as page:
         questions.add_identity(page, paper, blanks=False)
-        page.paragraph(words.text("instructions.solutions"), NOTE)
+        page.paragraph(page.words.text("instructions.solutions"), NOTE)
         for question in paper.questions:
             add_solution(page, question)
-        questions.finish_page(page, paper)
 
 
 def add_solution(page: Page, question: Question) -> None:
@@ -96,7 +91,7 @@ def _add_section(page: Page, heading: str) -> int:
 
 
 def _add_inputs(page: Page, solution: Solution, addresses: list[str]) -> None:
-    """Several to a row, each to the right of its symbol."""
+    """Add the inputs, several to a row, each to the right of its symbol."""
     if not solution.inputs:
         return
     first = _add_section(page, page.words("inputs"))
