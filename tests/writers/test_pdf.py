@@ -323,7 +323,7 @@ def test_feedback_shows_each_reply_with_its_mark(paper, output, no_system_fonts)
         Mark("1b", "2.43", "follow_through", one, one, followed="2.430"),
         Mark("1c", "#panic() 🙂\a", "unreadable", None, one, comment="See *me*"),
     )
-    path = output.folder / "feedback" / "0042.pdf"
+    path = output.path("feedback", "0042.pdf")
     pdf.write_feedback(Feedback(paper, "0042", "Sample", None, 3 * one, (marks,)), path, output)
     printed = text(path)
     assert "Your score is pending" in printed

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tdexam.writers.workbooks import book as books
-from tdexam.writers.workbooks.book import HEADER, NOTE, Book, Content, Worksheet, height
+from tdexam.writers.workbooks.book import HEADER, NOTE, Book, Scalar, Worksheet, height
 from tdexam.writers.workbooks.tables import LEFT, MIDDLE, Column, write_table
 
 # The title and the note come first, and then the header.
@@ -19,7 +19,7 @@ def add_table(
     name: str,
     note: str,
     columns: Sequence[Column],
-    rows: Sequence[Sequence[Content]],
+    rows: Sequence[Sequence[Scalar]],
     page: str,
     stamp: str = "",
 ) -> Worksheet:

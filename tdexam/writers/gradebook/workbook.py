@@ -11,7 +11,7 @@ from tdexam.report import Gradebook, Result, Slot, score_of
 from tdexam.writers.gradebook.columns import GRADEBOOK
 from tdexam.writers.gradebook.tables import FIRST_ROW, HEADING, SHARE, WRAPPED, add_table
 from tdexam.writers.gradebook.worksheets import AMBER, refuse_typing, sheets_to_type_in
-from tdexam.writers.workbooks.book import GREY, HEADER, INK, PALE, Book, Content, open_book
+from tdexam.writers.workbooks.book import GREY, HEADER, INK, PALE, Book, Scalar, open_book
 from tdexam.writers.workbooks.tables import LEFT, MIDDLE, Column
 
 _BANDS = 10
@@ -150,7 +150,7 @@ def _add_scores(book: Book, gradebook: Gradebook, page: str) -> None:
         book.shade(sheet, area, f'=$C{FIRST_ROW + 1}="{status}"', font_color=colour, italic=True)
 
 
-def _by_question(result: Result, questions: Sequence[Slot]) -> list[Content]:
+def _by_question(result: Result, questions: Sequence[Slot]) -> list[Scalar]:
     scores = {first: score_of(lines) for first, lines in result.by_question().items()}
     return ["?" if scores.get(first, 0) is None else scores.get(first) for first in questions]
 

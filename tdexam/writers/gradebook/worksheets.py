@@ -10,7 +10,7 @@ from tdexam import limits
 from tdexam.report import Concern, Gradebook, MarkedReply, Result
 from tdexam.writers.gradebook.columns import DECISIONS, IDENTITY, REVISION
 from tdexam.writers.gradebook.tables import FIRST_ROW, WRAPPED, add_table
-from tdexam.writers.workbooks.book import GREEN, RED, Book, Content, Worksheet
+from tdexam.writers.workbooks.book import GREEN, RED, Book, Scalar, Worksheet
 from tdexam.writers.workbooks.entry import NUMERIC, TYPED, add_decoys, show_decimals, unmatched
 from tdexam.writers.workbooks.tables import LEFT, MIDDLE, Column
 
@@ -77,7 +77,7 @@ def sheets_to_type_in(gradebook: Gradebook, page: str) -> tuple[AddSheet, list[A
     return first, [*files, *more, *split("Replies", _HOW, _REPLIES, replies)]
 
 
-def _reply_row(result: Result, line: MarkedReply) -> tuple[Content, ...]:
+def _reply_row(result: Result, line: MarkedReply) -> tuple[Scalar, ...]:
     mark = line.mark
     return (
         *(result.student, result.name, mark.label, line.slot.problem, mark.reply, line.right),
@@ -86,13 +86,13 @@ def _reply_row(result: Result, line: MarkedReply) -> tuple[Content, ...]:
     )
 
 
-def _decided(line: MarkedReply) -> tuple[Content, ...]:
+def _decided(line: MarkedReply) -> tuple[Scalar, ...]:
     override, reading, comment = line.decision
     meant = float(reading) if _PLAIN_NUMBER.fullmatch(reading) else unmatched(reading)
     return line.mark.out_of, float(override) if override else None, meant, comment
 
 
-def _review_row(concern: Concern) -> tuple[Content, ...]:
+def _review_row(concern: Concern) -> tuple[Scalar, ...]:
     text = f"{concern.file}: {concern.text}" if concern.file else concern.text
     row, line = (concern.student, concern.name, "yes" * concern.holds, text), concern.line
     return (
@@ -108,7 +108,7 @@ def _split(
     name: str,
     note: str,
     columns: Sequence[Column],
-    rows: Sequence[Sequence[Content]],
+    rows: Sequence[Sequence[Scalar]],
 ) -> Iterator[AddSheet]:
     def add(title: str, start: int, book: Book) -> None:
         some = rows[start : start + _ROWS]

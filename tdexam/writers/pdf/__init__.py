@@ -9,7 +9,7 @@ from tdexam.paper import Paper
 from tdexam.report import Feedback
 from tdexam.writers import Output
 from tdexam.writers.pdf.binding import bind
-from tdexam.writers.pdf.content import Content, Data
+from tdexam.writers.pdf.content import Data, TemplateData
 from tdexam.writers.pdf.feedback import feedback_data
 from tdexam.writers.pdf.typesetting import MissingFont, font_advice, typeset
 
@@ -20,10 +20,14 @@ def write_paper(paper: Paper, output: Output) -> Path:
         path = output.answers(paper, "", "practice.pdf")
     else:
         path = output.handout(paper, ".pdf")
-    _write(path, "paper.typ", Content(output, answers=False).paper(paper), paper, output)
+    _write(path, "paper.typ", TemplateData(output, answers=False).paper(paper), paper, output)
     solutions = output.answers(paper, "answers", "solutions.pdf")
     _write(
-        solutions, "solutions.typ", Content(output, answers=True).solutions(paper), paper, output
+        solutions,
+        "solutions.typ",
+        TemplateData(output, answers=True).solutions(paper),
+        paper,
+        output,
     )
     return path
 

@@ -50,7 +50,7 @@ def _lines(texts: Sequence[Text]) -> int:
     return 1 + len(whole) // 50 + whole.count("\n") + whole.count(";")
 
 
-class Content:
+class TemplateData:
     """Makes a template's data. With `answers`, a question shows them in place of its boxes."""
 
     def __init__(self, output: Output, answers: bool) -> None:

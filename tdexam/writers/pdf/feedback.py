@@ -7,7 +7,7 @@ from tdexam.paper import Question
 from tdexam.report import Feedback, Mark
 from tdexam.templates import Words
 from tdexam.writers import Output
-from tdexam.writers.pdf.content import Content, Data, spans, tidy
+from tdexam.writers.pdf.content import Data, TemplateData, spans, tidy
 from tdexam.writers.pdf.typesetting import can_print
 from tdexam.writers.remarks import earned, remarks, score
 
@@ -17,7 +17,7 @@ _REPLY_WIDTH = 26
 
 def feedback_data(feedback: Feedback, output: Output) -> Data:
     words, paper = output.templates.words("grading"), feedback.paper
-    content = Content(output, answers=True)
+    content = TemplateData(output, answers=True)
     questions = [
         content.solved(question) | _marked(question, marks, words)
         for question, marks in zip(paper.questions, feedback.marks, strict=True)

@@ -28,7 +28,7 @@ Worksheet = Any
 Format = Any
 # The first row and column, and the last.
 Area = tuple[int, int, int, int]
-Content = str | float | Fraction | None
+Scalar = str | float | Fraction | None
 
 INK, GREY, RULE, GREEN, RED = "#1F3A5F", "#5F6B7A", "#B4BECA", "#1B7340", "#B3261E"
 PALE, CREAM = "#E9EFF6", "#FFFBE6"
@@ -119,7 +119,7 @@ class Book:
         sheet.conditional_format(*area, rule)
 
     def write(
-        self, sheet: Worksheet, row: int, column: int, text: Text | Content, style: Style = TEXT
+        self, sheet: Worksheet, row: int, column: int, text: Text | Scalar, style: Style = TEXT
     ) -> None:
         """Write a cell. Text stays text, even `=1+1`."""
         if isinstance(text, tuple):

@@ -52,7 +52,7 @@ class Formula(NamedTuple):
 
 Content = Text | str | float | Formula
 # The first and last column, and what they hold.
-Cell = tuple[int, int, Content, Style]
+Placed = tuple[int, int, Content, Style]
 
 
 class Page:
@@ -111,17 +111,17 @@ class Page:
         """How many body columns make this width."""
         return ceil(pixels / self._column)
 
-    def box(self, style: Style, last: int = 0) -> Cell:
+    def box(self, style: Style, last: int = 0) -> Placed:
         """A cell to type in. It starts in a column of its own, where AutoComplete finds nothing."""
         return next(self._box_columns), last or self.answer, "", style
 
-    def fits(self, cell: Cell) -> bool:
+    def fits(self, cell: Placed) -> bool:
         """Whether the cell's text takes one line."""
         first, last, content, style = cell
         text = content.room if isinstance(content, Formula) else content
         return _fitted(text, self._edges[last + 1] - self._edges[first], style)[2] <= _LINE
 
-    def add(self, *cells: Cell, least: float = _LINE, padding: int = 0) -> int:
+    def add(self, *cells: Placed, least: float = _LINE, padding: int = 0) -> int:
         """Fill the next row, tall enough for its text, and return its number."""
         row, tall, edges = len(self._heights), least - padding, self._edges
         merged = []

@@ -12,7 +12,7 @@ from tdexam.writers import Output
 from tdexam.writers.labels import worth
 from tdexam.writers.workbooks.book import BOLD, INK, NOTE, TEXT, TITLE, Book, open_book
 from tdexam.writers.workbooks.entry import FRACTIONS, NUMERIC, TYPED, show_decimals, unmatched
-from tdexam.writers.workbooks.page import Cell, Page
+from tdexam.writers.workbooks.page import Page, Placed
 
 LABEL = BOLD.but(align="center")
 
@@ -125,11 +125,11 @@ def add_captions(page: Page) -> None:
     page.keep_together(row, 2)
 
 
-def box_for(page: Page, part: Part) -> Cell:
+def box_for(page: Page, part: Part) -> Placed:
     return page.box(NUMERIC if part.kind == "number" else TYPED)
 
 
-def add_part(page: Page, part: Part, box: Cell, *beside: Cell) -> int:
+def add_part(page: Page, part: Part, box: Placed, *beside: Placed) -> int:
     """The row that a student types in, whose number is returned, and any options under it."""
     last = page.body - page.span(_HINT_PIXELS)
     row = page.add(

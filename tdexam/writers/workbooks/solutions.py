@@ -13,7 +13,7 @@ from tdexam.writers.workbooks import book as books
 from tdexam.writers.workbooks import questions
 from tdexam.writers.workbooks.book import BOLD, BOXED, NOTE, TEXT, stored, with_decimals
 from tdexam.writers.workbooks.entry import NUMERIC
-from tdexam.writers.workbooks.page import Cell, Formula, Page, address
+from tdexam.writers.workbooks.page import Formula, Page, Placed, address
 
 TICK, CROSS = "✓", "✗"
 
@@ -100,7 +100,7 @@ def _add_inputs(page: Page, solution: Solution, addresses: list[str]) -> None:
     name = min(page.span(widest), page.body - box)
     starts = range(1 + name, page.body - box + 2, name + box)
     for offset in range(0, len(solution.inputs), len(starts)):
-        cells: list[Cell] = []
+        cells: list[Placed] = []
         inputs = solution.inputs[offset : offset + len(starts)]
         for start, (symbol, cell) in zip(starts, inputs, strict=False):
             value = stored(solution.cells[cell].value)
@@ -134,7 +134,7 @@ def _add_steps(page: Page, question: Question, addresses: list[str]) -> None:
         page.keep_together(first)
 
 
-def _add_sums(page: Page, step: WorkedStep) -> Cell:
+def _add_sums(page: Page, step: WorkedStep) -> Placed:
     """The cell to go beside a step's value. Symbols that do not fit in it get a row above."""
     if not step.numbers:
         return 1, page.body, step.symbols, TEXT

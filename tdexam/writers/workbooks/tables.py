@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tdexam.writers.workbooks.book import HEADER, RULE, TEXT, Book, Content, Style, Worksheet
+from tdexam.writers.workbooks.book import HEADER, RULE, TEXT, Book, Scalar, Style, Worksheet
 
 LEFT = TEXT.but(text_wrap=False, bottom=4, bottom_color=RULE, align="left", indent=1)
 MIDDLE = LEFT.but(align="center", indent=0)
@@ -22,7 +22,7 @@ def write_table(
     book: Book,
     sheet: Worksheet,
     columns: Sequence[Column],
-    rows: Iterable[Iterable[Content | tuple[Content, Style]]],
+    rows: Iterable[Iterable[Scalar | tuple[Scalar, Style]]],
     header: Style = HEADER,
     top: int = 0,
     frozen: int = 1,
