@@ -1,12 +1,14 @@
 """What every format says of a part's marks, and of the mistakes behind a reply."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from tdexam.notation.numbers import Fraction, exact
 from tdexam.notation.text import Span, Text
 from tdexam.templates import Words
 
 
+@lru_cache(maxsize=1024)
 def worth(labels: Words, marks: Fraction, hint: str = "", between: str = "; ") -> str:
     """Marks in words, after any hint: `3 decimals; 2 marks`."""
     return between.join(filter(None, [hint, labels.counted("marks", exact(marks))]))
