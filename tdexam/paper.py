@@ -193,8 +193,8 @@ class Question(NamedTuple):
         story: list[Block] = []
         parts = {p.label: p._replace(in_table=p.label in early) for p in self.parts}
         for block in self.story:
-            cells = block.rows[0][1:] if isinstance(block, Table) and block.kind == "fill" else ()
-            first = next((parts[plain(cell)] for cell in cells if cell), None)
+            rows = block.rows if isinstance(block, Table) and block.kind == "fill" else ()
+            first = next((parts[plain(cell)] for row in rows for cell in row[1:] if cell), None)
             if first and not first.in_table and isinstance(wording := story.pop(), tuple):
                 parts[first.label] = first._replace(prompt=(*wording, Span(" "), *first.prompt))
             else:

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import prod
 
 from tdexam import limits
 from tdexam.bank import statements
 from tdexam.bank.model import Draw, GivenLine, Statement
 from tdexam.core.givens import RATES, rate_bound
+from tdexam.core.methods import METHODS
 from tdexam.core.scenario import END, TABLES, Given, Move, axes_of
+from tdexam.core.work import Method
 from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Op, Ref, as_text, evaluate, refs
 from tdexam.notation.parser import parse
@@ -69,6 +72,13 @@ def _how(ref: Ref, source: str, place: Place) -> Expr | Draw | Statement:
     return how
 
 
+def methods_of(lines: Sequence[GivenLine]) -> list[Method]:
+    """List the row's method, or those that it draws from."""
+    hows = [line.how for line in lines if line.ref.key == "method" and line.how]
+    options = [each for how in hows for each in (how.options if isinstance(how, Draw) else [how])]
+    return [METHODS[each.constant] for each in options if isinstance(each, Const)]
+
+
 class _Domain:
     """Every state, action and feature that the row names, in the order first met."""
 
@@ -81,6 +91,15 @@ class _Domain:
         for ref in (line.ref for line in lines if axes_of(line.ref)):
             for kind, name in zip(axes_of(ref), ref.names, strict=True):
                 named[kind].append(name)
+        self._by_action = any(method.by_action for method in methods_of(lines))
+        # The actions of each state that has features of its own.
+        self._featured: dict[str, set[str | None]] = {}
+        for ref in (line.ref for line in lines if len(axes_of(line.ref)) == 3):
+            self._by_action = True
+            self._featured.setdefault(ref.names[0], set()).add(ref.names[1])
+        for move in moves:
+            self._featured.get(move.state, set()).add(move.action)
+            self._featured.get(move.to, set()).add(move.next_action)
         unnamed = {"*", END, *exits}
         states = [s for s in [m.state for m in moves] + states if s not in unnamed]
         self._names = {
@@ -91,12 +110,24 @@ class _Domain:
     def covered(self, ref: Ref) -> list[Ref]:
         if ref.name not in TABLES:
             raise TdexamError(f"* stands for the entries of a table. {suggest(ref.name, TABLES)}")
-        axes = [self._names[kind] for kind in TABLES[ref.name].axes]
+        table = TABLES[ref.name]
+        kinds = (
+            (ref.args != ("*",) and axes_of(ref))
+            or (self._by_action and table.or_axes)
+            or table.axes
+        )
+        axes = [self._names[kind] for kind in kinds]
         names = ref.names * len(axes) if ref.args == ("*",) else ref.names
         axes = [axis if name == "*" else [name] for axis, name in zip(axes, names, strict=True)]
-        if len(axes[0]) * len(axes[-1] if axes[1:] else "*") > limits.GIVENS:
+        if prod(map(len, axes)) > limits.GIVENS:
             raise TdexamError(f"{ref.key} covers over {limits.GIVENS:,} entries. Name fewer.")
-        return [Ref(ref.name, each) for each in product(*axes)]
+        # Filling in the rest of the features must not give a state more actions.
+        own = self._featured if len(axes) == 3 and names[1] == "*" else {}
+        return [
+            Ref(ref.name, each)
+            for each in product(*axes)
+            if each[0] not in own or not own[each[0]].isdisjoint((each[1], "*"))
+        ]
 
 
 def expand(

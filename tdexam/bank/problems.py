@@ -165,20 +165,15 @@ def _moves(
 ) -> tuple[tuple[Move, ...], World | None, Walker | None]:
     """The lines as typed; or a world's model; or nothing yet, where each variant draws its own."""
     moves = episodes.read_moves(row.lines("episode"), faults)
-    hows = [line.how for line in lines if line.ref.key == "method" and line.how]
-    methods = [
-        e.value({})
-        for how in hows
-        for e in (how.options if isinstance(how, Draw) else [how])
-        if isinstance(e, Const)
-    ]
-    reads_model = any(METHODS[method].reads == "model" for method in methods)
+    methods = givens.methods_of(lines)
+    reads_model = any(method.reads == "model" for method in methods)
     if not reads_model:
         episodes.check_next_actions(moves, faults)
         for move in moves if methods else ():
             if move.chance:
                 faults.add(
-                    f"{methods[0]} learns from samples, and ignores chance. Remove it.", move.place
+                    f"{methods[0].name} learns from samples, and ignores chance. Remove it.",
+                    move.place,
                 )
     found = read_world(row, moves, reads_model, faults)
     if not found:

@@ -8,7 +8,7 @@ from tdexam import limits
 from tdexam.bank.model import Draw, Oversight
 from tdexam.core.methods import method_name
 from tdexam.core.quantities import QUANTITIES, is_quantity
-from tdexam.core.scenario import TABLES, WORD_SETTINGS, axes_of
+from tdexam.core.scenario import COUNTERS, TABLES, WORD_SETTINGS, axes_of
 from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
 from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, evaluate, refs
 from tdexam.notation.numbers import Fraction
@@ -44,7 +44,8 @@ def target(source: str) -> Ref:
         raise TdexamError(f"{source.strip()} cannot be a name. Use one like alpha, R or V(A).")
     if ref.name in TABLES and ref.args and ref.args != ("*",) and not axes_of(ref):
         form = ", ".join(_EXAMPLES[axis] for axis in TABLES[ref.name].axes)
-        if ref.name != "Q" or len(ref.args) != 1:  # A bandit's Q(a) has no state.
+        # A bandit's Q(a) or H(a) has no state.
+        if ref.name not in ("Q", "H", "behaviour") or len(ref.args) != 1:
             raise TdexamError(
                 f"cannot read {ref.key}. Write {ref.name}({form}), "
                 "with double quotes around a name that has a comma."
@@ -122,7 +123,12 @@ class Names:
 
     def knows(self, ref: Ref) -> bool:
         key = Ref(ref.name, ref.args).key
-        return key in self.givens or is_quantity(ref) or (ref.name in TABLES and bool(ref.args))
+        return (
+            key in COUNTERS
+            or key in self.givens
+            or is_quantity(ref)
+            or (ref.name in TABLES and bool(ref.args))
+        )
 
     def check(self, exprs: Iterable[Expr]) -> None:
         for ref in (ref for expr in exprs for ref in refs(expr)):

@@ -1,14 +1,15 @@
 """The givens and settings of one run, as steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tdexam import limits
 from tdexam.core.plan import Bound, Plan
-from tdexam.core.scenario import TABLES, WORD_SETTINGS, Change, Given
+from tdexam.core.scenario import STEP_SIZES, TABLES, WORD_SETTINGS, Change, Given
 from tdexam.core.steps import Stage, Step, Symbol
 from tdexam.errors import Place, TdexamError, near_miss
-from tdexam.notation.expressions import ONE, ZERO, Const, Expr, Ref, apply, as_text, substitute
+from tdexam.notation.expressions import ONE, ZERO, Const, Expr, Op, Ref, apply, as_text, substitute
 from tdexam.notation.numbers import Fraction
 
 # The comparison with 0 that a rate must pass, and its range in words. None is above 1.
@@ -19,7 +20,13 @@ RATES = {
     "epsilon": ("<=", "from 0 to 1"),
 }
 TOO_DEEP = "too many givens depend on one another in a chain. Shorten the chain."
-_MOST = {"n": 10**9, "sweeps": limits.SWEEPS, "episodes": limits.EPISODE_STEPS}
+_WHAT_IF = Change()
+_MOST = {
+    "n": 10**9,
+    "sweeps": limits.SWEEPS,
+    "rounds": limits.SWEEPS,
+    "episodes": limits.EPISODE_STEPS,
+}
 
 
 def between(value: Expr, above: str = "<=") -> Expr:
@@ -27,9 +34,29 @@ def between(value: Expr, above: str = "<=") -> Expr:
 
 
 def rate_bound(name: str, value: Expr, place: Place | None) -> Bound:
-    above, bounds = RATES[name]
+    above, bounds = RATES.get(name, RATES["alpha"])
     message = f"{name} is {{}}, but must be {bounds}. Change its value or its range."
     return Bound(value, between(value, above), message, place)
+
+
+def is_counter(expr: Expr) -> bool:
+    return isinstance(expr, Step) and expr.stage.kind == "counter"
+
+
+def varies(expr: Expr) -> bool:
+    """Whether a given changes from one update to the next."""
+    if not isinstance(expr, Step) or expr.kind != "given":
+        return False
+    return is_counter(expr) or any(map(varies, dict.fromkeys(expr.inputs())))
+
+
+def spelt_out(expr: Expr, counter: Callable[[Step], Expr] = lambda step: step) -> Expr:
+    """Write a given that varies as one formula over fixed givens and counters."""
+    if isinstance(expr, Op):
+        return apply(expr.op, [spelt_out(arg, counter) for arg in expr.args])
+    if not isinstance(expr, Step) or not varies(expr):
+        return expr
+    return counter(expr) if is_counter(expr) else spelt_out(expr.formula, counter)
 
 
 class Givens:
@@ -61,6 +88,12 @@ class Givens:
         """List a quantity's arguments, with `state(2)` and `action(2)` looked up."""
         return tuple(a if isinstance(a, str) else self.resolve(a).value({}) for a in ref.args)
 
+    def counter(self, name: str) -> Step:
+        """Stand in for `count` or `episode` in a step size. Outside an update it is 1."""
+        if not any(key in STEP_SIZES for key, _ in self._changing):
+            raise TdexamError(f"only a step size can depend on {name}. Or add {name} to given.")
+        return self._plan.add("given", Symbol(name), ONE, Stage("", "counter"))
+
     def _make(self, key: str) -> Step:
         layers: list[tuple[Change | None, Given | None]] = [
             *((change, change.givens.get(key)) for change in self._plan.changes),
@@ -68,7 +101,8 @@ class Givens:
         ]
         if key in self._own and self._main:
             # In `n = n + 1` the right side is the main run's.
-            step = self._step(self._own[key], self._main.resolve)
+            with self._main._making(key, _WHAT_IF):
+                step = self._step(self._own[key], self._main.resolve)
         else:
             # In a mistake's `n = n + 1` the right side is the next layer's.
             free = [(c, g) for c, g in layers if g and (key, c) not in self._changing]
@@ -77,15 +111,20 @@ class Givens:
             if len(self._changing) > limits.GIVEN_CHAIN:
                 raise TdexamError(TOO_DEEP)
             change, given = free[0]
-            self._changing.add((key, change))
-            try:
+            with self._making(key, change):
                 step = self._step(given, self.resolve)
-            finally:
-                self._changing.remove((key, change))
         self._steps[key] = step
         if key in RATES:
             self._plan.require(rate_bound(key, step, step.place))
         return step
+
+    @contextmanager
+    def _making(self, key: str, change: Change | None) -> Iterator[None]:
+        self._changing.add((key, change))
+        try:
+            yield
+        finally:
+            self._changing.remove((key, change))
 
     def _step(self, given: Given, resolve: Callable[[Ref], Expr]) -> Step:
         try:

@@ -45,10 +45,27 @@ KINDS = {
     "fade": Kind("gamma * lambda * e"),
     "credit": _update("old + alpha * delta * e", delta="delta * e"),
     "weight": _update("old + alpha * delta * x", "next_x", delta="delta * x"),
+    "count": Kind("visits", "steps"),
+    "ratio": Kind("pi / b * later"),
+    "corrected": _update("old + alpha * rho * delta", "target", delta="rho * delta"),
+    "scaled": Kind("rho * G"),
+    "ordinary_average": Kind("mean(values)", "weight", like="average"),
+    "weighted_average": Kind("sum(values) / weight", like="average"),
+    "frequency": Kind("times / tries", "visits outcomes"),
+    "mean_reward": Kind("mean(values)"),
+    "evaluation": Kind("exact", "backed_up"),
+    "improvement": Kind("value", "R"),
+    "softmax": Kind("exp(own) / sum(exps)", "values actions"),
+    "advantage": Kind("G - baseline", like="delta", reading={"target": "G", "old": "baseline"}),
+    "preference": _update(
+        "old + alpha * gamma ^ t * delta * (taken - pi)", delta="gamma ^ t * delta * (taken - pi)"
+    ),
     # These only add up or pick from other steps, and so have no formula to get wrong.
     **dict.fromkeys(["given", "answer", "mean_delta", "mean_target", "weighted"], Kind()),
     **dict.fromkeys(["greedy", "change", "direction", "lambda_return", "trace"], Kind()),
-    **dict.fromkeys(["estimate", "backup", "action_value", "solved"], Kind()),
+    **dict.fromkeys(
+        ["estimate", "backup", "action_value", "solved", "step_size", "converged"], Kind()
+    ),
 }
 FORMULAS = {name: parse(kind.formula) for name, kind in KINDS.items() if kind.formula}
 VARIABLES = {

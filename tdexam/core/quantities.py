@@ -13,12 +13,14 @@ from tdexam.errors import TdexamError
 from tdexam.notation.expressions import ZERO, Const, Expr, Ref, apply
 
 CHANGES = ("rises", "falls", "stays")
-_EXAMPLES = {"k": "1", "e": "1", "n": "2", "i": "1", "s": "A", "a": "up"}
+_EXAMPLES = {"k": "1", "e": "1", "n": "2", "i": "1", "s": "A", "t": "B", "a": "up"}
 
 
 class Quantity(NamedTuple):
     """`forms` has a letter for each argument: k a line, e an episode or sweep, n a number of
-    steps, s a state, a an action, i a weight's index. With no `find`, the method records it.
+    steps, s a state, a an action, t a state reached, i a weight's index.
+
+    With no `find`, the method records it.
     """
 
     forms: str
@@ -42,6 +44,8 @@ def find(work: Work, name: str, args: tuple[str, ...]) -> Expr:
         raise TdexamError(f"write {' or '.join(ways).replace('()', '')} here.")
     if quantity.is_learned and not work.method.learns:
         raise _absent(work, name)
+    if quantity.is_learned and work.failure:
+        raise work.failure
     work.enter("result")
     if quantity.find:
         return quantity.find(work, *args)
@@ -76,6 +80,8 @@ def _value(work: Work, table: Estimates, *names: str) -> Expr:
     """A state's value, or an action's, by the given table."""
     if names[0] in work.terminal:
         return ZERO
+    if work.table and all(entry[0] == "H" for entry in work.table):
+        raise TdexamError(f"{work.method.name} learns no values. Ask for final_H or final_policy.")
     if len(names) == 2 and work.method.name and not work.by_action:
         if ("Q", *names) not in work.table:
             raise _absent(work, f"value for the action {names[1]} in {names[0]}")
@@ -93,9 +99,15 @@ def _final_entry(table: str, work: Work, *names: str) -> Expr:
     return work.read((table, *names))
 
 
+def _table_after(work: Work, episode: str) -> Estimates:
+    tables = work.after_episode
+    if work.is_stable and episode.isdecimal() and int(episode[:9]) > len(tables):
+        return work.table
+    return tables[_number(work, episode, len(tables), "episode or sweep") - 1]
+
+
 def _after(work: Work, episode: str, *names: str) -> Expr:
-    number = _number(work, episode, len(work.after_episode), "episode or sweep")
-    return _value(work, work.after_episode[number - 1], *names)
+    return _value(work, _table_after(work, episode), *names)
 
 
 def _after_step(work: Work, line: str, *names: str) -> Expr:
@@ -129,10 +141,19 @@ def _reward(work: Work, text: str) -> Expr:
     return work.reward(Line(k, work.moves[(k - 1) % len(work.moves)], ends=False))
 
 
-def _greedy(work: Work, state: str) -> Expr:
-    planned = {e[2]: value for e, value in work.table.items() if e[:2] == ("Q", state)}
-    known = {} if planned and state not in work.plan.situation.actions else work.row(state)
-    return work.write("greedy", Symbol("greedy", (state,)), argmax(known | planned))
+def _greedy(work: Work, *names: str) -> Expr:
+    """Find the best actions in a state: at the finish, or after an episode, sweep or round."""
+    *when, state = names
+    if work.failure:
+        raise work.failure
+    table = _table_after(work, *when) if when else work.table
+    if chosen := table.get(("greedy", state)):
+        return chosen
+    name = "H" if work.plan.situation.entries["H"] and work.method.derives else "Q"
+    planned = {e[2]: value for e, value in table.items() if e[:2] == (name, state)}
+    is_listed = state in work.plan.situation.actions
+    row = (work.row(state, name, table) if is_listed or not planned else {}) | planned
+    return work.write("greedy", Symbol("greedy", (state,), *when), argmax(row))
 
 
 def _change(work: Work, *names: str) -> Expr:
@@ -165,13 +186,18 @@ QUANTITIES = {
     **dict.fromkeys(["mean_delta", "mean_target"], Quantity(" s")),
     "length": Quantity("", lambda work: Const(len(work.all_lines))),
     "revisits": Quantity("", _revisits),
-    "greedy": Quantity("s", _greedy),
+    "greedy": Quantity("s es", _greedy),
     "visits": Quantity("s", _visits),
     "after_step": Quantity("ks ksa", _after_step, is_learned=True),
     "trace": Quantity("ks ksa", _trace),
     "return": Quantity("k kn", _return),
     "after": Quantity("es esa", _after, is_learned=True),
     "final_weight": Quantity("i", partial(_final_entry, "weight"), is_learned=True),
+    "final_h": Quantity("sa", partial(_final_entry, "H"), is_learned=True),
+    "final_policy": Quantity("sa", partial(_final_entry, "policy"), is_learned=True),
+    "ratio": Quantity("k"),
+    "chance": Quantity("st sat"),
+    "mean_reward": Quantity("s sa"),
     "final_q2": Quantity("sa", partial(_final_entry, "Q2"), is_learned=True),
 }
 

@@ -8,7 +8,7 @@ from tdexam.core.givens import RATES, TOO_DEEP, Givens
 from tdexam.core.methods import METHODS, NO_METHOD, method_name
 from tdexam.core.plan import Plan
 from tdexam.core.quantities import QUANTITIES, find, is_quantity
-from tdexam.core.scenario import TABLES, Change, Situation
+from tdexam.core.scenario import COUNTERS, TABLES, Change, Situation
 from tdexam.core.steps import Stage, Step, Symbol, needed_for
 from tdexam.core.work import Work
 from tdexam.errors import TdexamError, suggest
@@ -58,7 +58,10 @@ class Runs:
         if "method" in givens:
             method = METHODS[method_name(as_text(givens.setting("method")))]
         work = self.works[run] = Work(self.plan, run, givens, method)
-        method.run(work)
+        if method.off_policy and self.plan.situation.entries["behaviour"]:
+            method.off_policy(work)
+        else:
+            method.run(work)
         self._finished.add(run)
         for rate in RATES:
             if rate in givens:
@@ -77,6 +80,8 @@ class Runs:
             ref = Ref(ref.name, givens.names(ref))
         if ref.key in givens:
             return givens[ref.key]
+        if ref.key in COUNTERS:
+            return givens.counter(ref.key)
         if ref.name in TABLES and ref.args:
             if run not in self.works or ref.name not in self.works[run].method.derives:
                 return givens[ref.key]

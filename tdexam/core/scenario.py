@@ -12,14 +12,17 @@ if TYPE_CHECKING:
     from tdexam.core.runs import Runs
 
 END = "end"
-NUMBER_SETTINGS = ("alpha", "gamma", "lambda", "epsilon", "n", "sweeps", "episodes")
+NUMBER_SETTINGS = ("alpha", "gamma", "lambda", "epsilon", "n", "sweeps", "episodes", "rounds")
 # The first word of each is the default.
 WORD_SETTINGS = {
     "order": ("forward", "reverse"),
     "updates": ("online", "offline"),
     "trace": ("accumulating", "replacing"),
     "backups": ("synchronous", "in-place"),
+    "sampling": ("ordinary", "weighted"),
 }
+# The step sizes, which may change from one update to the next, and what they may change with.
+STEP_SIZES, COUNTERS = ("alpha", "beta"), ("count", "episode")
 SETTINGS = (*NUMBER_SETTINGS, *WORD_SETTINGS, "terminal", "method")
 
 
@@ -32,6 +35,8 @@ class TableKind(NamedTuple):
     lists_actions: bool = False
     # Whether an entry is a chance, written π(a | s).
     is_policy: bool = False
+    # The axes that it has instead, where a method learns action values.
+    or_axes: tuple[str, ...] = ()
 
 
 _PAIR = ("state", "action")
@@ -40,15 +45,17 @@ TABLES = {
     "Q": TableKind(_PAIR, "Q", lists_actions=True),
     "Q2": TableKind(_PAIR, "Q2"),
     "policy": TableKind(_PAIR, "pi", is_policy=True),
-    "feature": TableKind(("state", "index"), "x"),
+    "behaviour": TableKind(_PAIR, "b", is_policy=True),
+    "H": TableKind(_PAIR, "H", lists_actions=True),
+    "feature": TableKind(("state", "index"), "x", lists_actions=True, or_axes=(*_PAIR, "index")),
     "weight": TableKind(("index",), "w"),
 }
 
 
 def axes_of(ref: Ref) -> tuple[str, ...]:
     """Say what the names of a table's entry stand for; nothing, if it is no such entry."""
-    axes = TABLES[ref.name].axes if ref.name in TABLES else ()
-    return axes if len(axes) == len(ref.args) else ()
+    forms = (table.axes, table.or_axes) if (table := TABLES.get(ref.name)) else ()
+    return next((axes for axes in forms if len(axes) == len(ref.args)), ())
 
 
 class Move(NamedTuple):
@@ -115,9 +122,9 @@ class Situation:
     def actions(self) -> dict[str, list[str]]:
         """Each state's actions, from the tables that list them."""
         actions: dict[str, dict[str, None]] = {}
-        for table in (table for table, kind in TABLES.items() if kind.lists_actions):
-            for state, action, *_ in self.entries[table]:
-                actions.setdefault(state, {})[action] = None
+        for ref, _, _ in self.givens.values():
+            if "action" in axes_of(ref) and TABLES[ref.name].lists_actions:
+                actions.setdefault(ref.names[0], {})[ref.names[1]] = None
         return {state: list(each) for state, each in actions.items()}
 
 

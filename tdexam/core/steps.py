@@ -8,6 +8,7 @@ from tdexam.errors import Place, TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
+    ZERO,
     Const,
     Expr,
     Lazy,
@@ -93,7 +94,7 @@ class Step(Expr):
 
     def inputs(self) -> list["Step"]:
         if self.uses is None:
-            self.uses = steps_in(self.formula)
+            self.uses = steps_in(self.formula) + steps_in(self.holds_if or ZERO)
         return self.uses
 
 

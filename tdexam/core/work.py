@@ -1,14 +1,15 @@
 """The sheet that a method works on: the table of values, and the steps that change it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 from tdexam import limits
-from tdexam.core.givens import Givens, between
-from tdexam.core.kinds import FORMULAS, inherited, lineage
+from tdexam.core.givens import Givens, between, rate_bound, spelt_out, varies
+from tdexam.core.kinds import FORMULAS, VARIABLES, inherited, lineage
 from tdexam.core.plan import Bound, Plan
-from tdexam.core.scenario import END, Move
+from tdexam.core.scenario import END, STEP_SIZES, Move
 from tdexam.core.steps import Stage, Step, Symbol
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import (
@@ -55,6 +56,8 @@ class Method(NamedTuple):
     run: Callable[["Work"], None]
     # What the lines are: single steps, whole episodes, or a model.
     reads: Literal["steps", "episodes", "model"] = "steps"
+    # What runs instead, where a bank gives a `behaviour` policy.
+    off_policy: Callable[["Work"], None] | None = None
     by_action: bool = False
     learns: bool = True
     has_traces: bool = False
@@ -88,6 +91,13 @@ class Work:
         self.quantities: dict[tuple[Any, ...], Expr] = {}
         # The conventions that a question must state, as keys under `rules` in questions.toml.
         self.rules = [method.name]
+        # Whether further rounds would change nothing.
+        self.is_stable = False
+        # Why the table has no values, if it has none.
+        self.failure: TdexamError | None = None
+        # What later steps take for granted of the numbers, such as which actions are best.
+        self.assumed: Expr | None = None
+        self._updates = Counter[tuple[str, Entry]]()
         self.episodes: list[Episode] = []
         if method.name and not self.moves:
             raise TdexamError(f"{method.name} needs an episode. Add `A -> B; reward 1`.")
@@ -115,8 +125,11 @@ class Work:
 
     def write(self, kind: str, symbol: Symbol, formula: Expr, tag: Any = None) -> Step:
         """Add a step with a formula of the method's own, which no mistake can replace."""
-        step = self.plan.add(kind, symbol, formula, self.stage, tag)
+        step = self.plan.add(
+            kind, symbol, formula, self.stage, (tag, self.assumed and self.assumed.key)
+        )
         step.place = step.place or self.plan.situation.place
+        step.holds_if = self.assumed
         return step
 
     def step(self, kind: str, symbol: Symbol, tag: Any = None, **names: Any) -> Step:
@@ -124,6 +137,28 @@ class Work:
         step = self.write(kind, symbol, self.formula(kind, **names), tag)
         step.names = names
         return step
+
+    def scratch(self, formula: Expr) -> Step:
+        """Add a step that is never printed."""
+        step = self.plan.add("scratch", Symbol("scratch"), formula, self.stage)
+        step.place = step.place or self.plan.situation.place
+        return step
+
+    def decide(self, choices: Mapping[str, Expr]) -> dict[str, Any]:
+        """Work out values that later steps are laid out for. Those hold only while these do."""
+        decided = {name: self.plan.decide(choice) for name, choice in choices.items()}
+        same = (apply("=", [choices[name], Const(value)]) for name, value in decided.items())
+        changed = total(apply("if", [each, ZERO, ONE]) for each in same)
+        self.assumed = apply("=", [self.scratch(changed), ZERO])
+        return decided
+
+    @contextmanager
+    def deferring_errors(self) -> Iterator[None]:
+        """Raise the block's error only if a value of the table is asked for."""
+        try:
+            yield
+        except TdexamError as error:
+            self.failure = error
 
     def enter(self, kind: str, number: int = 0, move: Move | None = None) -> None:
         """Start a stage of the working. `kind` is its heading's key under `working`."""
@@ -153,12 +188,14 @@ class Work:
 
     def entry(self, line: Line) -> Entry:
         """Name the entry that a line updates."""
+        return self.pair(line, line.move.table) if self.by_action else ("V", line.move.state)
+
+    def pair(self, line: Line, table: str) -> Entry:
+        """Name a table's entry for a line's state and action."""
         move = line.move
-        if not self.by_action:
-            return ("V", move.state)
         if move.action is None:
             raise TdexamError("this method needs the action. Add `; action up`.", move.place)
-        return (move.table, move.state, move.action)
+        return (table, move.state, move.action)
 
     def read(self, entry: Entry, table: Estimates | None = None) -> Expr:
         """Look up an entry as it stands, or in another table: `{}` has the starting values."""
@@ -166,22 +203,44 @@ class Work:
             return derive(self, entry, table)
         return (self.held if table is None else table).get(entry) or self.givens[key_of(entry)]
 
-    def row(self, state: str, table: str = "Q") -> dict[str, Expr]:
+    def row(self, state: str, name: str = "Q", table: Estimates | None = None) -> dict[str, Expr]:
         """Read a state's entry for each of its actions."""
         actions = self.plan.situation.actions.get(state)
         if not actions:
+            given = "feature" if name in self.method.derives else name
             raise TdexamError(
-                f"state {state} has no Q entries. Give Q({state}, ...) for each of its actions, "
-                f"or add `terminal = {state}`."
+                f"state {state} has no {given} entries. Give {given}({state}, ...) for each of its "
+                f"actions, or add `terminal = {state}`."
             )
-        return {action: self.read((table, state, action)) for action in actions}
+        return {action: self.read((name, state, action), table) for action in actions}
 
     def change(self, kind: str, entry: Entry, line: Line, **names: Any) -> Step:
         """Update one entry. Offline, the increments add up in `table` while `held` stays still."""
         old = self.read(entry, self.table)
+        for rate in VARIABLES[kind].intersection(STEP_SIZES).difference(names):
+            names[rate] = self.step_size(rate, entry, line)
         step = self.step(kind, Symbol(entry[0], entry[1:]), line.k, old=old, **names)
         self.table[entry] = step
         return step
+
+    def step_size(self, rate: str, entry: Entry, line: Line) -> Expr:
+        """Count an update of the entry, and find its step size, such as α = 1 / count."""
+        given = self.givens[rate]
+        if not varies(given):
+            return given
+        self._updates[rate, entry] += 1
+
+        def counter(step: Step) -> Expr:
+            self.rules += [] if step.symbol.name in self.rules else [step.symbol.name]
+            if step.symbol.name == "episode":
+                return self.write("step_size", step.symbol, Const(line.episode + 1))
+            counts = {"visits": Const(self._updates[rate, entry]), "steps": Const(line.k)}
+            return self.step("count", Symbol("count", entry[1:]), **counts)
+
+        self.givens.shaping[rate] = given
+        size = self.write("step_size", Symbol(rate), spelt_out(given, counter))
+        self.plan.require(rate_bound(rate, size, given.place))
+        return size
 
     # Lines
 

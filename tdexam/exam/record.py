@@ -13,6 +13,7 @@ from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import Const, Value, as_text
 from tdexam.notation.numbers import Fraction
+from tdexam.notation.parser import canonical
 from tdexam.report import Slot
 from tdexam.sheets import Row
 from tdexam.variants.choices import faulty_step, plantings
@@ -330,6 +331,7 @@ def _upgrade(record: Any) -> None:
     record["format"] = FORMAT
     for paper in (*record["papers"], *record["replaced"]):
         for question in paper["questions"]:
+            question["given"] = {canonical(key): x for key, x in question["given"].items()}
             if "planted" in question:
                 mistake, use = question["planted"]
                 question |= {"planted": {"mistake": mistake, "use": use}, "line_counts_alone": True}

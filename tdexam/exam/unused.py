@@ -68,6 +68,7 @@ def _read(variant: Variant, trace: Trace) -> Iterator[_Item]:
     """List what the plan's steps rest on, and the settings that decided which steps there are."""
     problem = variant.problem
     steps = set(needed_for(step for step in trace.plan.steps.values() if step.kind != "given"))
+    steps.update(step for work in trace.works.values() for step in work.givens.shaping.values())
     exprs = [expr for expr, _ in problem.expressions]
     with suppress(TdexamError):
         exprs += [ask.expr for ask in variant.asks]

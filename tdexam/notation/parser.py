@@ -17,14 +17,23 @@ FUNCTIONS = {
     "round": (1, 2),
     "if": (3, 3),
 }
-GREEK = {"α": "alpha", "γ": "gamma", "λ": "lambda", "ε": "epsilon", "ϵ": "epsilon", "δ": "delta"}
+GREEK = {
+    "α": "alpha",
+    "β": "beta",
+    "γ": "gamma",
+    "λ": "lambda",
+    "ε": "epsilon",
+    "ϵ": "epsilon",
+    "δ": "delta",
+}
 # These match in any letter case. Every other name is the teacher's own, and keeps its case.
 _ANY_CASE = {
     *GREEK.values(),
     *("sweeps", "episodes", "order", "updates", "trace", "terminal", "method", "backups"),
+    *("rounds", "sampling"),
     *("mean_delta", "mean_target", "revisits"),
 }
-_TABLES = {"v": "V", "q": "Q", "q2": "Q2"}
+_TABLES = {"v": "V", "q": "Q", "q2": "Q2", "behavior": "behaviour"}
 
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2}(?![0-9]))?")
 _COMMA_NUMBER = re.compile(r"[0-9]+,[0-9]+")

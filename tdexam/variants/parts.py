@@ -55,6 +55,7 @@ def _cells(problem: Problem, work: Work, ref: Ref) -> list[tuple[str, ...]]:
         "k": range(1, lines + 1),
         "e": range(1, len(work.after_episode) + 1),
         "s": list(dict.fromkeys(move.state for move in moves)),
+        "t": list(dict.fromkeys(move.to for move in moves)),
         "a": list(dict.fromkeys(move.action for move in moves if move.action)),
         "i": [index for (index,) in work.plan.situation.entries["weight"]],
     }
@@ -62,7 +63,8 @@ def _cells(problem: Problem, work: Work, ref: Ref) -> list[tuple[str, ...]]:
         list(map(str, everything[letter])) if name == "*" else [name]
         for letter, name in zip(form, work.givens.names(ref), strict=True)
     ]
-    cells = [names for names in product(*axes) if "a" not in form or names[-2:] in pairs]
+    at = form.find("s")
+    cells = [names for names in product(*axes) if "a" not in form or names[at : at + 2] in pairs]
     if not cells:
         raise TdexamError(f"{ref.key} has no cells here. Check the method and the episode.")
     return cells

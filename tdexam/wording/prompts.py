@@ -2,18 +2,18 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Ask
 from tdexam.bank.statements import placeholder
 from tdexam.core.quantities import form_of
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.core.steps import Symbol
+from tdexam.core.work import Work
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Expr, Ref, refs
 from tdexam.notation.text import Span, Text, join, prose, variable
-from tdexam.paper import Answer, Block, Part, Table
+from tdexam.paper import Answer, Part
 from tdexam.variants.parts import label
 from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import EQUALS
@@ -64,9 +64,9 @@ def _option(story: Story, ask: Ask, option: Answer) -> Text:
 
 def _prompt(story: Story, ask: Ask) -> Text:
     if ask.prompt:
-        return _with_what_ifs(story, ask, story.fill(ask.prompt))
+        return with_what_ifs(story, ask, story.fill(ask.prompt))
     if isinstance(ask.expr, Ref):
-        prompt = _with_what_ifs(story, ask, _usual_prompt(story, ask.expr))
+        prompt = with_what_ifs(story, ask, usual_prompt(story, ask.expr))
     else:
         prompt = _sum_prompt(story, ask)
     is_a_repair = story.problem.plants_error and ask.expr.key != FIRST_ERROR
@@ -100,7 +100,7 @@ def _sum_prompt(story: Story, ask: Ask) -> Text:
     )
 
 
-def _with_what_ifs(story: Story, ask: Ask, prompt: Text) -> Text:
+def with_what_ifs(story: Story, ask: Ask, prompt: Text) -> Text:
     """Add the changes of the part's what-ifs, but those that its own wording tells or prints."""
     if not story.problem.what_ifs:
         return prompt
@@ -137,7 +137,11 @@ def what_if(story: Story, run: str, said: Container[str] = ()) -> list[Text]:
             change = words.text("what_ifs.value", change=join(symbols.ref(ref), EQUALS, sums))
             changes.append((*change, Span("; "), *paragraph(legend)) if legend else change)
         else:
-            changes.append(words.text("what_ifs.value", change=story.equation(ref, formula)))
+            changes.append(
+                words.text(
+                    "what_ifs.value", change=story.equation(ref, Ref(ref.name, ref.args, run))
+                )
+            )
     return list(dict.fromkeys(changes))
 
 
@@ -157,7 +161,8 @@ def _takes_the_asked_action(story: Story, run: str, entry: Ref) -> bool:
 
 
 @per_wording
-def _usual_prompt(story: Story, ref: Ref) -> Text:
+def usual_prompt(story: Story, ref: Expr) -> Text:
+    assert isinstance(ref, Ref)
     words, work = story.words, story.trace.works[ref.run]
     if ref.key in (OPTION, FIRST_ERROR):
         return words.text(f"prompts.{ref.key}")
@@ -178,53 +183,20 @@ def _usual_prompt(story: Story, ref: Ref) -> Text:
         symbol = story.symbols.symbol(Symbol("e", names[1:]))
     cases = [
         ("n_step", "n" in fields),
+        (unit_of(work), "e" in fields),
+        ("last_round", unit_of(work) == "round" and not work.is_stable),
+        ("settled", work.is_stable),
         ("alone", len(work.moves) == len(work.episodes) == 1),
         ("settled", work.method.converges and not work.after_episode),
-        ("model", not work.episodes),
+        ("model", not work.episodes or work.method.converges),
     ]
     keys = [f"prompts.{ref.name}.{case}" for case, holds in [*cases, ("usual", True)] if holds]
     key = next((key for key in keys if key in words), "prompts.value")
     return words.text(key, symbol=symbol, **fields)
 
 
-def fill_tables(story: Story, number: int) -> Iterator[Block]:
-    """For each table asked for, its wording and a grid of the parts' labels."""
-    numbered = enumerate(story.variant.asks)
-    for table, group in groupby(numbered, key=lambda each: not each[1].choice and each[1].table):
-        if not table:
-            continue
-        cells = {_place(story, ask): prose(label(number, index)) for index, ask in group}
-        rows = list(dict.fromkeys(row for row, _ in cells))
-        columns = list(dict.fromkeys(column for _, column in cells))
-        wording = story.fill(table.prompt) if table.prompt else story.words.text("prompts.table")
-        yield _with_what_ifs(story, table, wording)
-        if len(columns) > max(len(rows), 6):
-            cells = {(column, row): cell for (row, column), cell in cells.items()}
-            rows, columns = columns, rows
-        body = tuple((row, *(cells.get((row, column), ()) for column in columns)) for row in rows)
-        yield Table(((), *columns), body, "fill")
-
-
-def _place(story: Story, cell: Ask) -> tuple[Text, Text]:
-    """A cell's row and column headings: when down the side, and what across the top."""
-    ref, words, symbols = cell.expr, story.words, story.symbols
-    assert isinstance(ref, Ref)
-    form = form_of(ref.name, len(ref.args)) or ""
-    at = dict(zip(form, ref.names, strict=True))
-    planning = not story.trace.works[ref.run].episodes
-    entry = tuple(at[letter] for letter in "sa" if letter in at)
-    if ref.name in ("after", "after_step", "trace"):
-        unit = "step" if "k" in at else "sweep" if planning else "episode"
-        name = "e" if ref.name == "trace" else "VQ"[len(entry) - 1]
-        when = words.text(f"tables.{'at' if name == 'e' else 'after'}_{unit}", number=ref.names[0])
-        return when, (symbols.symbol(Symbol(name, entry)),)
-    if "k" in at:
-        when = words.text(f"tables.at_{'outcome' if planning else 'step'}", number=at["k"])
-        return when, words.text(
-            f"tables.of.{ref.name}" if f"tables.of.{ref.name}" in words else "tables.of.new"
-        )
-    if len(entry) == 2:
-        return prose(symbols.say(entry[0])), (
-            symbols.symbol(Symbol("Q2" if ref.name == "final_q2" else "Q", ("*", entry[1]))),
-        )
-    return words.text("tables.of.final"), (story.name(ref),)
+def unit_of(work: Work) -> str:
+    """Say what `after` counts."""
+    if any(entry[0] == "greedy" for entry in work.table):
+        return "round"
+    return "sweep" if work.method.converges else "episode"

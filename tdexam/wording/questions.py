@@ -16,6 +16,7 @@ from tdexam.paper import LETTERS, Answer, Check, Part, Question, Solution, Wrong
 from tdexam.variants.fairness import traps_of
 from tdexam.variants.variant import Variant, as_written, is_right
 from tdexam.wording import faulty, inverse, prompts
+from tdexam.wording.fill_tables import fill_tables
 from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import Symbols
 from tdexam.wording.working import Working
@@ -34,7 +35,7 @@ def question(
         blocks = (
             *story.blocks(),
             *faulty.faulty_working(story),
-            *prompts.fill_tables(story, number),
+            *fill_tables(story, number),
         )
         mistakes = (wrong_answers == "traps" and traps_of(problem)) or _affordable(variant)
         solution = _solution(story, parts, () if wrong_answers == "none" else mistakes)

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from tdexam.bank.statements import placeholder
+from tdexam.core.givens import is_counter, spelt_out, varies
 from tdexam.core.memo import cached_in
-from tdexam.core.scenario import TABLES, WORD_SETTINGS
+from tdexam.core.scenario import STEP_SIZES, TABLES, WORD_SETTINGS, axes_of
+from tdexam.core.steps import Step
 from tdexam.core.work import Work
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
 from tdexam.notation.phrases import Phrase
-from tdexam.notation.text import Span, Text, both, join, listed, prose, stated, variable
+from tdexam.notation.text import Span, Text, both, guarded, join, listed, prose, stated, variable
 from tdexam.paper import Block, Table
 from tdexam.variants.variant import Variant
 from tdexam.wording import tables
@@ -21,7 +23,7 @@ from tdexam.wording.symbols import EQUALS, Symbols
 _MOST_INLINE = 4
 _ADDED = ("world", "episode", "unstated", "rules")
 # The settings that are stated in a sentence.
-_WORDED = ("terminal", "sweeps", "episodes")
+_WORDED = ("terminal", "sweeps", "episodes", "rounds")
 _ABOUT = Span(" ≈ ", " \\approx ")
 
 
@@ -45,12 +47,28 @@ class Story:
             value = self.problem.givens[self.problem.wildcards[expr.key][0]].formula.value({})  # type: ignore[union-attr]
         else:
             value = self.trace[expr]
+        if formula := self._schedule(expr):
+            return (join(self.name(expr), EQUALS, formula) if named else formula,)
         if not isinstance(value, Fraction):
             said = prose(as_text(self.symbols.said(value)).replace(";", ","))
             return (self.name(expr), Span(" = "), *said) if named else said
         if not named:
             return (stated(value),)
         return (join(self.name(expr), EQUALS if is_printable(value) else _ABOUT, stated(value)),)
+
+    def _schedule(self, expr: Expr) -> Span | None:
+        """Write a step size that changes as its formula, `1 / count`. Nothing else has one."""
+        if not (isinstance(expr, Ref) and expr.name in STEP_SIZES):
+            return None
+        given = self.trace.goal(expr).expr
+
+        def name(step: Expr, _: bool) -> Span:
+            assert isinstance(step, Step)
+            if is_counter(step) or self.is_answer(step):
+                return self.symbols.step(step)
+            return guarded(self.symbols.value(self.trace[step]))
+
+        return self.symbols.math(spelt_out(given), name) if varies(given) else None
 
     def name(self, expr: Expr) -> Span:
         """A given's own symbol, or a quantity's as the working writes it."""
@@ -150,7 +168,8 @@ class Story:
 
     def _unstated(self) -> list[Block]:
         problem, words, unstated = self.problem, self.words, self.stated.added
-        worded = _WORDED if "method" in problem.givens else ()
+        works = self.trace.works.values() if "method" in problem.givens else ()
+        worded = [key for key in _WORDED if any(key in w.givens.shaping for w in works)]
         sentences = [self._setting(key) for key in unstated if key in worded]
         missing = [problem.givens[key].ref for key in unstated if key not in worded]
         entries = [ref for ref in missing if ref.args]
@@ -172,7 +191,15 @@ class Story:
         if not problem.story:
             solved = [ref.key for ref in problem.unknowns if ref.key in problem.equations]
             sentences += map(self._so_that, solved)
-        table = [] if inline else [words.text("stated.table"), *self._tables(entries)]
+        are_chances = all(axes_of(ref) and TABLES[ref.name].is_policy for ref in entries)
+        table = (
+            []
+            if inline
+            else [
+                words.text("stated.policy" if are_chances else "stated.table"),
+                *self._tables(entries),
+            ]
+        )
         return [*table, tables.paragraph(sentences)]
 
     def _all_alike(self, table: str) -> Text:
@@ -188,7 +215,7 @@ class Story:
     def equation(self, ref: Ref, value: Expr) -> Span:
         """`α = 0.1`; or `α = ?`, where that would be an answer."""
         amount = both("?") if self.is_answer(value) else self.symbols.value(self.trace[value])
-        return join(self.symbols.ref(ref), EQUALS, amount)
+        return join(self.symbols.ref(ref), EQUALS, self._schedule(value) or amount)
 
     def _defined(self, key: str) -> Span:
         ref, formula, _ = self.problem.givens[key]

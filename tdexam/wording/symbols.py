@@ -97,6 +97,8 @@ class Symbols:
             span = scripted(span, names.pop(), SUB)
         if table and table.is_policy and len(names) == 2:
             names = [join(names[1], Span(" | ", " \\mid "), names[0])]
+        if name == "chance" and not own:
+            names = [join(names[-1], Span(" | ", " \\mid "), *listed(names[:-1]))]
         if lower:
             span = scripted(span, both(lower), SUB)
         if upper:

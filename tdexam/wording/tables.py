@@ -1,8 +1,8 @@
 """The tables in a question: values, an episode, a world."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from tdexam.core.scenario import END, Move, axes_of
+from tdexam.core.scenario import END, TABLES, Move, axes_of
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Work
 from tdexam.core.worlds import World, square
@@ -16,13 +16,16 @@ Show = Callable[[Expr], Text]
 _WIDEST = 6
 
 
-def _grid(world: World, fill: Callable[[str], Text], corner: Text = ()) -> Table:
+def _grid(world: World, cells: Mapping[str, Text], corner: Text = ()) -> Table:
     letters = [prose(square(column, 0)[0]) for column in range(world.columns)]
     rows = [[square(c, r) for c in range(world.columns)] for r in range(world.rows)]
     return Table(
         (corner, *letters),
         tuple(
-            (prose(str(number)), *(None if name in world.walls else fill(name) for name in row))
+            (
+                prose(str(number)),
+                *(None if name in world.walls else cells.get(name, ()) for name in row),
+            )
             for number, row in enumerate(rows, 1)
         ),
         "grid",
@@ -45,44 +48,51 @@ def value_tables(
         return (symbols.symbol(Symbol(table, args), own=True),)
 
     tables = []
-    across: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    across: dict[tuple[str, ...], dict[Text, dict[str, Text]]] = {}
     for (table, arity), refs in groups.items():
         axes = axes_of(next(iter(refs.values())))
-        by_index = axes[-1:] == ("index",)
+        cells = {names: show(ref) for names, ref in refs.items()}
+        title, by_state = head(table), {key[0]: cell for key, cell in cells.items()}
+        if axes and TABLES[table].is_policy and (taken := _actions_taken(cells)):
+            axes, arity = ("state",), 1
+            title, by_state = head(table, "s"), {s: name(action) for s, action in taken.items()}
         if axes == ("state",) and world and world.kind == "grid":
-
-            def fill(state: str, refs: dict[tuple[str, ...], Ref] = refs) -> Text:
-                ends = words.text("tables.terminal_square") if state in world.terminal else ()
-                return show(refs[state,]) if (state,) in refs and not ends else ends
-
-            tables.append(_grid(world, fill, head(table)))
+            by_state |= dict.fromkeys(world.terminal, words.text("tables.terminal_square"))
+            tables.append(_grid(world, by_state, title))
         elif axes == ("index",):
-            cells = [(head(table, *key), show(ref)) for key, ref in refs.items()]
-            for start in range(0, len(cells), _WIDEST):
-                header, row = zip(*cells[start : start + _WIDEST], strict=True)
+            pairs = [(head(table, *key), cell) for key, cell in cells.items()]
+            for start in range(0, len(pairs), _WIDEST):
+                header, row = zip(*pairs[start : start + _WIDEST], strict=True)
                 tables.append(Table(header, (row,)))
         elif arity == 1:
-            across.setdefault(tuple(refs), []).append(table)
+            across.setdefault(tuple(by_state), {})[title] = by_state
         else:
+            by_index = "index" in axes
             firsts = list(dict.fromkeys(key[:-1] for key in refs))
             lasts = list(dict.fromkeys(key[-1] for key in refs))
             header = tuple(head(table, last) if by_index else name(last) for last in lasts)
             rows = tuple(
-                (
-                    name(", ".join(first)),
-                    *(show(r) if (r := refs.get((*first, last))) else prose("–") for last in lasts),
-                )
+                (name(", ".join(first)), *(cells.get((*first, x), prose("–")) for x in lasts))
                 for first in firsts
             )
-            corner = words.text("tables.state") if by_index else head(table, "s", "a")
-            tables.append(Table((corner, *header), rows))
-    for keys, names in across.items():
-        corner = words.text("tables.state") if names == ["V"] else ()
+            corner = words.text("tables.pair" if arity > 2 else "tables.state")
+            tables.append(Table((corner if by_index else head(table, "s", "a"), *header), rows))
+    for keys, titled in across.items():
+        are_states = set(titled) <= {head("V"), head("policy", "s")}
+        corner = words.text("tables.state") if are_states else ()
         for start in range(0, len(keys), _WIDEST):
             some = keys[start : start + _WIDEST]
-            rows = tuple((head(t), *(show(groups[t, 1][key]) for key in some)) for t in names)
-            tables.append(Table((corner, *(name(key[0]) for key in some)), rows))
+            rows = tuple((title, *map(row.__getitem__, some)) for title, row in titled.items())
+            tables.append(Table((corner, *map(name, some)), rows))
     return tables
+
+
+def _actions_taken(chances: Mapping[tuple[str, ...], Text]) -> dict[str, str]:
+    """Find each state's action, if a policy always takes just one."""
+    taken = {state: action for (state, action), x in chances.items() if x != prose("0")}
+    is_certain = list(chances.values()).count(prose("1")) == len(taken)
+    is_certain &= set(chances.values()) == {prose("0"), prose("1")}
+    return taken if is_certain and len(taken) == len({key[0] for key in chances}) else {}
 
 
 def episode_table(work: Work, symbols: Symbols, show: Show, reward: Callable[[int], Text]) -> Table:
@@ -132,7 +142,7 @@ def world_blocks(world: World, is_model: bool, symbols: Symbols, show: Show) -> 
                 return words.text(f"worlds.paying_{role}", reward=show(world.exits[state]))
             return words.text(f"worlds.{role}")
 
-        blocks.append(_grid(world, fill))
+        blocks.append(_grid(world, {state: fill(state) for state in (*world.states, *world.exits)}))
         sentences.append(words.text("worlds.grid"))
         sentences += [words.text("worlds.walls")] if world.walls else []
         sentences += [words.text("worlds.goals")] if world.terminal - world.pits else []

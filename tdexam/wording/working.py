@@ -21,6 +21,7 @@ from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import (
     ARITHMETIC_ERRORS,
+    ZERO,
     Binary,
     Const,
     Expr,
@@ -113,8 +114,7 @@ class Working:
         self.places = max(5, decimals + 2)
         self._asked = {goal for goal in goals if isinstance(goal, Step)}
         visible = self._reached(list(goals), True)
-        guards = [step.holds_if for step in needed_for([*visible, *checks]) if step.holds_if]
-        self._steps = self._reached([*visible, *checks, *guards], False)
+        self._steps = self._reached([*visible, *checks], False)
         self._needed = needed_for(self._steps)
         self._steps = [step for step in self._steps if not self._is_alias(step)]
         self._cells = {step: index for index, step in enumerate(self._steps)}
@@ -154,7 +154,7 @@ class Working:
             if step not in found:
                 found.add(step)
                 if printed and step.kind == "solved" and step.shows:
-                    pending += steps_in(step.shows)
+                    pending += steps_in(step.shows) + steps_in(step.holds_if or ZERO)
                 elif not self._is_input(step):
                     pending += step.inputs()
         return sorted(found, key=lambda step: step.key)
@@ -223,7 +223,7 @@ class Working:
 
     def _reads_in_symbols(self, step: Step) -> bool:
         """Not `V(pass) = −rest`, where the story printed a number and never the name `rest`."""
-        if step.kind == "change" or isinstance(step.shows, Const):
+        if step.kind == "change" or not steps_in(step.shows or ZERO):
             return False
         if step.kind not in ("given", "reward") or step.stage.kind == "formula":
             return True

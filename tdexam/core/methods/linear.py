@@ -1,5 +1,6 @@
 """Methods whose estimates are weights times features (Sutton & Barto, chapters 9 and 10)."""
 
+from tdexam.core.methods.monte_carlo import visits
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Ahead, Entry, Estimates, Line, Work
 from tdexam.errors import TdexamError
@@ -19,17 +20,28 @@ def td(work: Work, ahead: Ahead) -> None:
         _descend(work, line, work.error(line, work.target(line, ahead), old))
 
 
+def monte_carlo(work: Work) -> None:
+    """w ← w + α[G − estimate]·x, at every visit (eq. 9.7)."""
+    work.by_action = bool(work.plan.situation.actions)
+    for line, sample in visits(work, every_visit=True):
+        _descend(work, line, work.error(line, sample))
+
+
 def _descend(work: Work, line: Line, delta: Expr) -> None:
+    entry, move = work.entry(line), line.move
+    ahead = (entry[0], move.to, *[line.next_action or ""] * work.by_action)
+    alpha = work.step_size("alpha", entry, line)
     for index in _indices(work):
         work.change(
             "weight",
             ("weight", index),
             line,
+            alpha=alpha,
             delta=delta,
-            x=_feature(work, work.entry(line), index),
-            next_x=lambda i=index: ZERO if line.ends else _feature(work, ("V", line.move.to), i),
+            x=_feature(work, entry, index),
+            next_x=lambda i=index: ZERO if line.ends else _feature(work, ahead, i),
         )
-    work.record("new", line, work.read(work.entry(line), work.table))
+    work.record("new", line, work.read(entry, work.table))
 
 
 def _indices(work: Work) -> list[str]:

@@ -39,7 +39,7 @@ def expected_action(work: Work, line: Line) -> Expr:
     keys = [key_of(("policy", state, action)) for action in row]
     if not any(key in work.givens for key in keys):
         return work.step("expected", symbol, values=values_of(row), actions=Const(len(row)))
-    work.rules = ["stated-policy"]
+    work.rules[0] = "stated-policy"
     chances = [work.givens[key] for key in keys]
     work.check_chances(chances, f"the policy in {state}", line.move)
     return work.write("weighted", symbol, work.weigh(chances, list(row.values())))

@@ -1,8 +1,10 @@
 """Returns, and the methods that learn from whole ones (Sutton & Barto, chapter 5)."""
 
+from collections.abc import Iterator
+
 from tdexam.core.methods.lookahead import on_policy
 from tdexam.core.steps import Symbol
-from tdexam.core.work import Entry, Episode, Work
+from tdexam.core.work import Entry, Episode, Line, Work
 from tdexam.notation.expressions import Const, Expr, Op
 
 
@@ -21,18 +23,23 @@ def returns(work: Work) -> None:
         episode_returns(work, episode)
 
 
-def learn(work: Work, every_visit: bool) -> None:
-    """Average the returns; or, when alpha is given, step toward each."""
-    work.by_action = all(move.action is not None for move in work.moves)
-    samples: dict[Entry, list[Expr]] = {}
-    work.rules = ["constant-alpha" if "alpha" in work.givens else "sample-average"]
+def visits(work: Work, every_visit: bool) -> Iterator[tuple[Line, Expr]]:
+    """Go through the lines whose returns count, each with its return."""
     for line in work.lines():
         episode, entry = work.episode_of(line), work.entry(line)
         if ("return", line.k) not in work.quantities:
             episode_returns(work, episode)
-        if not every_visit and any(work.entry(before) == entry for before in episode[: line.t]):
-            continue
-        sample = work.quantities["return", line.k]
+        if every_visit or all(work.entry(before) != entry for before in episode[: line.t]):
+            yield line, work.quantities["return", line.k]
+
+
+def learn(work: Work, every_visit: bool) -> None:
+    """Average the returns; or, when alpha is given, step toward each."""
+    work.by_action = all(move.action is not None for move in work.moves)
+    work.rules = ["constant-alpha" if "alpha" in work.givens else "sample-average"]
+    samples: dict[Entry, list[Expr]] = {}
+    for line, sample in visits(work, every_visit):
+        entry = work.entry(line)
         if "alpha" in work.givens:
             work.update(line, toward=sample)
             continue

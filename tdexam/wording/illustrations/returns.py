@@ -63,11 +63,14 @@ def averaged(scene: Scene) -> Figure | None:
     entry, lines = max(counted.items(), key=lambda each: len(each[1]), default=((), []))
     if len(lines) < 2:
         return None
-    returns = [work.quantities["return", line.k] for line in lines]
+    # A weighted average lies among the returns, and an ordinary one among the scaled returns.
+    mean = work.table[entry]
+    sample = "target" if isinstance(mean, Step) and mean.kind == "ordinary_average" else "return"
+    returns = [work.quantities[sample, line.k] for line in lines]
     return samples(
         [(scene.symbol(each), scene[each]) for each in returns],
         (scene.named(entry), scene[work.table[entry]]),
-        ((), scene.words.text("samples.returns")),
+        ((), scene.words.text("samples.returns" if sample == "return" else "samples.scaled")),
         scene.lettering,
     )
 

@@ -32,7 +32,9 @@ def _focus(story: Story) -> Focus:
     # A step that a what-if shares with the main run counts as the main run's.
     owners: dict[Expr, tuple[str, Line]] = {}
     for name, work in reversed(trace.works.items()):
-        for line in (line for line in work.all_lines if ("delta", line.k) in work.quantities):
+        for line in work.all_lines:
+            if not work.quantities.keys() >= {("target", line.k), ("delta", line.k)}:
+                continue
             for quantity in ("target", "delta", "new"):
                 if step := work.quantities.get((quantity, line.k)):
                     owners[step] = (name, line)

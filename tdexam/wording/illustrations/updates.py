@@ -45,7 +45,7 @@ def _number_line(scene: Scene, run: str) -> Figure:
         scene[old],
         scene[target],
         scene[new] if is_told and starts_there else None,
-        scene[work.givens["alpha"]],
+        scene[(isinstance(new, Step) and new.names.get("alpha")) or work.givens["alpha"]],
     )
     return number_line(update, scene.lettering, scene.changes(run) if run else ())
 
@@ -145,7 +145,8 @@ def eligibility(scene: Scene) -> Figure | None:
 def two_step_sizes(scene: Scene) -> Figure | None:
     """An estimate that is updated again and again, beside the engine's rerun with another α."""
     work, lines = scene.work, scene.work.all_lines
-    if not scene.lines or not _goes_forward(scene):
+    is_changing = any(step.kind == "step_size" for step in scene.trace.plan.steps.values())
+    if not scene.lines or not _goes_forward(scene) or is_changing:
         return None
     entry, count = Counter(map(work.entry, lines)).most_common(1)[0]
     if count < 2:

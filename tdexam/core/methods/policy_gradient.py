@@ -1,0 +1,46 @@
+"""Methods that learn a softmax policy's preferences H (Sutton & Barto, chapter 13)."""
+
+from tdexam.core.methods.lookahead import values_of
+from tdexam.core.methods.monte_carlo import visits
+from tdexam.core.steps import Symbol
+from tdexam.core.work import Entry, Estimates, Line, Work
+from tdexam.notation.expressions import Const, Expr, Op, apply
+
+
+def softmax(work: Work, entry: Entry, table: Estimates | None) -> Expr:
+    """π(a|s) = exp(H(s, a)) / Σ exp(H(s, ·)) (eq. 13.2)."""
+    _, state, action = entry
+    row = work.row(state, "H", table)
+    return work.step(
+        "softmax",
+        Symbol("policy", (state, action)),
+        own=work.read(("H", state, action), table),
+        exps=Op("list", [apply("exp", [each]) for each in row.values()]),
+        values=values_of(row),
+        actions=Const(len(row)),
+    )
+
+
+def reinforce(work: Work) -> None:
+    """H ← H + αγᵗ(G − baseline)(taken − π), where the baseline is V if given (eq. 13.11)."""
+    has_baseline = bool(work.plan.situation.entries["V"])
+    work.rules += ["baseline" if has_baseline else "no-baseline"]
+    for line, sample in visits(work, every_visit=True):
+        if has_baseline:
+            names = {"G": sample, "baseline": work.read(("V", line.move.state))}
+            sample = work.record(
+                "delta", line, work.step("advantage", work.numbered("delta", line), **names)
+            )
+        work.record("new", line, climb(work, line, "preference", sample))
+
+
+def climb(work: Work, line: Line, kind: str, delta: Expr) -> Expr:
+    """Update each of the state's preferences by a step of this kind. Returns the action taken's."""
+    taken = work.pair(line, "H")
+    work.read(taken)  # The action taken must be one of the state's.
+    # Every chance is read before any preference moves.
+    chances = {a: work.read(("policy", taken[1], a)) for a in work.row(taken[1], "H")}
+    for action, pi in chances.items():
+        names = {"delta": delta, "t": Const(line.t), "taken": Const(int(action == taken[2]))}
+        work.change(kind, ("H", taken[1], action), line, pi=pi, **names)
+    return work.table[taken]
