@@ -28,6 +28,8 @@ class ParsedGivens:
     draws: dict[str, Draw] = field(default_factory=dict)
     equations: dict[str, Statement] = field(default_factory=dict)
     wildcards: dict[str, list[str]] = field(default_factory=dict)
+    # The entries of every line with a `*`, whatever their values.
+    starred: dict[str, list[str]] = field(default_factory=dict)
 
 
 def read_lines(row: Row, faults: Faults) -> list[GivenLine]:
@@ -151,8 +153,10 @@ def expand(
             with faults.at(place):
                 _check_order(how.exprs if isinstance(how, Draw) else [how], result, owner)
         entries = covers.get(ref.key, []) if "*" in ref.args else [ref]
-        if "*" in ref.args and isinstance(how, Const):
-            result.wildcards[ref.key] = [entry.key for entry in entries]
+        if "*" in ref.args:
+            result.starred[ref.key] = [entry.key for entry in entries]
+            if isinstance(how, Const):
+                result.wildcards[ref.key] = result.starred[ref.key]
         for entry in entries:
             result.givens[entry.key] = Given(entry, how if isinstance(how, Expr) else None, place)
             if isinstance(how, Draw):

@@ -59,7 +59,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     asked = _asks(row, names, faults)
     options = _options(row, asked, names, faults)
     story = asks.read_story(row, names, faults)
-    tells = asks.read_tells(row, [*found.givens, *found.wildcards, *what_ifs], faults)
+    tells = asks.read_tells(row, [*found.givens, *found.starred, *what_ifs], faults)
     forecast = None
     with faults.at(row.place("forecast")):
         forecast = asks.read_forecast(row.get("forecast"), names)
@@ -122,7 +122,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
         requires=tuple(requires),
         asks=tuple(asked),
         story=story,
-        tells=tells.union(*(found.wildcards.get(key, ()) for key in tells)),
+        tells=tells.union(*(found.starred.get(key, ()) for key in tells)),
         options=options,
         forecast=forecast,
         verifies=tuple(verifies),

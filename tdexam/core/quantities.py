@@ -26,6 +26,8 @@ class Quantity(NamedTuple):
     forms: str
     find: Callable[..., Expr] | None = None
     is_learned: bool = False
+    # Whether an update changes it for all of a state's actions, and not only the one taken.
+    moves_together: bool = False
 
 
 def form_of(name: str, count: int) -> str | None:
@@ -193,8 +195,10 @@ QUANTITIES = {
     "return": Quantity("k kn", _return),
     "after": Quantity("es esa", _after, is_learned=True),
     "final_weight": Quantity("i", partial(_final_entry, "weight"), is_learned=True),
-    "final_h": Quantity("sa", partial(_final_entry, "H"), is_learned=True),
-    "final_policy": Quantity("sa", partial(_final_entry, "policy"), is_learned=True),
+    **{
+        name: Quantity("sa", partial(_final_entry, table), is_learned=True, moves_together=True)
+        for name, table in (("final_h", "H"), ("final_policy", "policy"))
+    },
     "ratio": Quantity("k"),
     "chance": Quantity("st sat"),
     "mean_reward": Quantity("s sa"),

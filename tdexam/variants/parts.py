@@ -5,7 +5,7 @@ from itertools import product
 
 from tdexam import limits
 from tdexam.bank.model import Ask, Problem
-from tdexam.core.quantities import form_of
+from tdexam.core.quantities import QUANTITIES, form_of
 from tdexam.core.steps import Step
 from tdexam.core.trace import Trace
 from tdexam.core.work import Work
@@ -49,14 +49,16 @@ def _cells(problem: Problem, work: Work, ref: Ref) -> list[tuple[str, ...]]:
         raise TdexamError(f"{ref.key} cannot be a table. Try final(*), final(*, *) or delta(*).")
     # With drawn episodes every student gets the same table, whichever entries their path meets.
     moves = problem.world.moves if problem.walker and problem.world else work.moves
-    pairs = {(move.state, move.action) for move in moves}
+    pairs = [(move.state, move.action) for move in moves]
+    if QUANTITIES[ref.name].moves_together:
+        pairs = [(s, a) for s, _ in pairs for a in work.plan.situation.actions.get(s, ())]
     lines = len(work.all_lines) or len(work.moves)
     everything: dict[str, Sequence[object]] = {
         "k": range(1, lines + 1),
         "e": range(1, len(work.after_episode) + 1),
         "s": list(dict.fromkeys(move.state for move in moves)),
         "t": list(dict.fromkeys(move.to for move in moves)),
-        "a": list(dict.fromkeys(move.action for move in moves if move.action)),
+        "a": list(dict.fromkeys(action for _, action in pairs if action)),
         "i": [index for (index,) in work.plan.situation.entries["weight"]],
     }
     axes = [

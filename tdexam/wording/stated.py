@@ -5,7 +5,8 @@ Prose is never read. Something is said only if a placeholder prints it, or `tell
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Problem
 from tdexam.bank.statements import placeholder
-from tdexam.core.scenario import SETTINGS, TABLES, WORD_SETTINGS
+from tdexam.core.givens import is_counter, spelt_out, varies
+from tdexam.core.scenario import SETTINGS, STEP_SIZES, TABLES, WORD_SETTINGS
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import ZERO, Const, Expr, Op, Ref, refs
@@ -91,11 +92,19 @@ class Stated:
             # that only the prose tells may rest on anything.
             keys = [*tabled(problem), *(key for key in problem.givens if key in SETTINGS)]
             roots += [self.trace.work.givens[key] for key in keys]
-        self._choose_blocks(self._needed(roots))
+        needed = self._needed(roots)
+        self.shown |= self._in_schedules({*self.shown, *needed})
+        self._choose_blocks([key for key in needed if key not in self.shown])
         self.shown |= set(self.added)
         self.named |= {*self.added, *self.defined}
         # The steps whose values it prints, from which the working starts.
         self.starts = {step for step in needed_for(roots) if self._is_printed(step)}
+
+    def _in_schedules(self, stated: set[str]) -> set[str]:
+        """Find the givens that a changing step size prints, as `c` is in α = c / count."""
+        sizes = (self.trace.work.givens[key] for key in stated.intersection(STEP_SIZES))
+        steps = (step for size in sizes if varies(size) for step in steps_in(spelt_out(size)))
+        return {key_of(step) for step in steps if not is_counter(step)} - self.asked
 
     def _is_printed(self, step: Step) -> bool:
         if step.stage.run or step.kind not in ("given", "reward"):
@@ -189,6 +198,12 @@ class Stated:
         told = printed | problem.tells
         if problem.world and "world" not in told and (is_model or not problem.story):
             self.blocks.append("world")
+        if problem.world and not is_model and "world" in printed and not self.trace.work.episodes:
+            # Beside a typed model, a world still prints its rewards.
+            rewards = {e.key for e in (problem.world.step_reward, *problem.world.exits.values())}
+            amounts = (m.reward for m in self.moves if m.reward.key in rewards)
+            self.shown |= {ref.key for each in amounts if (ref := _sole_cause(each))} - self.asked
+            needed = [key for key in needed if key not in self.shown]
         # Prose can tell fixed lines, but not drawn ones, or a drawn amount that is not printed.
         fixed = {k for k, g in problem.givens.items() if k in in_lines and type(g.formula) is Const}
         if "episode" in problem.tells or (is_model and "world" in problem.tells):

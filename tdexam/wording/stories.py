@@ -106,7 +106,7 @@ class Story:
         if name == "table":
             return self._tables(problem.givens[key].ref for key in tabled(problem))
         if name == "world" and problem.world:
-            return tables.world_blocks(problem.world, not work.episodes, self.symbols, self.show)
+            return tables.world_blocks(problem.world, not work.episodes, self.symbols, self._amount)
         if name == "episode" and work.moves:
             return [tables.episode_table(work, self.symbols, self.show, self._reward)]
         if name == "rules":
@@ -114,6 +114,12 @@ class Story:
         column = "world" if name == "world" else "episode"
         message = f"{{{name}}} has nothing to print. Fill in the {column} column, or remove it."
         raise TdexamError(message, problem.row.place("story"))
+
+    def _amount(self, expr: Expr) -> Text:
+        """Word a world's amount. A sentence names an unknown, where a table would show `?`."""
+        if isinstance(expr, Ref) and self._is_asked(expr.key):
+            return (self.symbols.ref(expr),)
+        return self.show(expr)
 
     def _reward(self, line: int) -> Text:
         work = self.trace.work

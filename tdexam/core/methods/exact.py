@@ -63,7 +63,8 @@ def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None
     for state in model:
         constant, row = _equation(work, model, outcomes[state])
         equations[state] = (keep(constant), {to: keep(x) for to, x in row.items()})
-    if optimal and any(len(actions) > 1 for actions in model.values()):
+    chooses = optimal and any(len(actions) > 1 for actions in model.values())
+    if chooses:
         # The same values again, so that testing them does not depend on the test.
         tried = eliminate(equations, ONE, keep, lambda _, x: keep(x))
         work.table |= {("V", state): step for state, step in tried.items()}
@@ -75,7 +76,7 @@ def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None
     work.table |= {("V", state): step for state, step in values.items()}
     for state, step in values.items():
         step.shows = action_value(work, outcomes[state])
-        step.names = {"optimal": Const(optimal)}
+        step.names = {"optimal": Const(chooses)}
     work.enter("actions")
     for state in model:
         action_values(work, model, state)
