@@ -105,7 +105,8 @@ def _table_after(work: Work, episode: str) -> Estimates:
     tables = work.after_episode
     if work.is_stable and episode.isdecimal() and int(episode[:9]) > len(tables):
         return work.table
-    return tables[_number(work, episode, len(tables), "episode or sweep") - 1]
+    unit = "round" if "rounds" in work.givens.shaping else "episode or sweep"
+    return tables[_number(work, episode, len(tables), unit) - 1]
 
 
 def _after(work: Work, episode: str, *names: str) -> Expr:

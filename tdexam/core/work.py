@@ -68,7 +68,7 @@ class Method(NamedTuple):
     # The tables whose entries it works out from others, as a linear estimate is from weights.
     derives: Mapping[str, Callable[["Work", Entry, Estimates | None], Expr]] = {}
     # The figure that shows it best, beyond those that any method's steps may get.
-    figure: Literal["", "chain", "traces", "average", "blend", "outcomes", "model"] = ""
+    figure: Literal["", "chain", "traces", "average", "blend", "outcomes", "model", "policy"] = ""
 
 
 def key_of(entry: Entry) -> str:

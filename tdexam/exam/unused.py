@@ -33,6 +33,8 @@ def unused(variant: Variant) -> Iterator[Oversight]:
         if method := works[run].method.name:
             reason = f": {method} does not read it here"
             remedy = f"Check the method, {'' if run else 'print it in the story, '}or remove it."
+            if ref.name in ("policy", "sampling") and works[run].method.off_policy:
+                remedy = "To learn off-policy, add `behaviour(A, up) = ...` entries. Or remove it."
         yield Oversight(f"{what} is never used{reason}. {remedy}", place)
     for clause, move in _unread_clauses(variant):
         message = (

@@ -27,8 +27,9 @@ def fill_tables(story: Story, number: int) -> Iterator[Block]:
         columns = list(dict.fromkeys(column for _, column in cells))
         wording = story.fill(table.prompt) if table.prompt else story.words.text("prompts.table")
         if grid := _grid_of(story, table):
-            rows = [prose(str(row + 1)) for row in range(grid.rows)]
-            columns = [prose(square(column, 0)[0]) for column in range(grid.columns)]
+            # In the grid's order, without the rows and columns that have nothing to fill in.
+            rows = [r for at in range(grid.rows) if (r := prose(str(at + 1))) in rows]
+            columns = [c for at in range(grid.columns) if (c := prose(square(at, 0)[0])) in columns]
             if not table.prompt:
                 first = usual_prompt(story, asks[0][1].expr)
                 wording = story.words.text(

@@ -263,3 +263,35 @@ def test_figures_change_nothing_else_in_a_question():
         question._replace(figures=(), solution=question.solution._replace(figures=()))
         for question in questions_of("every kind")
     ]
+
+
+def test_a_policy_is_shown_before_and_after_its_update():
+    """The preferences move to ±0.5, and 1 / (1 + 1/e) is 0.731."""
+    given = "alpha = 0.5\ngamma = 1\nH(A, up) = 0\nH(A, down) = 0"
+    question = asked("REINFORCE", given, "final_H(*, *)", episode="A -> end; action up; reward 2")
+    assert [part.answer for part in question.parts] == [0.5, -0.5]
+    (alt,) = alts(question)
+    assert re.search(r"up goes from 0.5 to \D*0.731.* down goes from 0.5 to \D*0.269", alt)
+
+
+def test_a_counted_model_counts_out_of_the_tries_of_each_action():
+    lines = "\n".join(f"A -> end; action {a}; reward {r}" for a, r in ("x1", "x1", "x4", "y3"))
+    (alt,) = alts(asked("counted model", "gamma = 1", "final(A)", episode=lines))
+    assert re.findall(r"\d of \d", alt) == ["2 of 3", "1 of 3", "1 of 1"]
+
+
+def test_policy_iteration_on_a_grid_shows_a_policys_values_and_the_arrows_that_improve_it():
+    given = "gamma = 0.5\nrounds = 1\npolicy(*) = 0.25"
+    question = asked("policy iteration", given, "greedy(*)", world="grid 1 by 3\ngoal C1; reward 8")
+    (figure,) = question.solution.figures
+    words = " ".join(labels(figure))
+    assert "under policy 1" in words and "greedy for these values" in words
+    assert [part.answer for part in question.parts] == [{"right"}, {"right"}]
+
+
+def test_a_weighted_average_shows_each_returns_weight():
+    given = "gamma = 1\nsampling = weighted\nbehaviour(*) = 0.5\n"
+    given += "policy(A, x) = 0.9\npolicy(A, y) = 0.1"
+    lines = "A -> end; action x; reward 10\nA -> end; action y; reward 20"
+    (figure,) = asked("first-visit MC", given, "final(A)", episode=lines).solution.figures
+    assert {"1.8", "0.2"} <= set(labels(figure))

@@ -27,7 +27,7 @@ _for_actions = partial(Method, by_action=True)
 _on_episodes = partial(Method, reads="episodes")
 _with_traces = partial(_on_episodes, has_traces=True, figure="traces")
 _linear = partial(Method, derives=dict.fromkeys("VQ", linear.estimate))
-_softmax = partial(Method, derives={"policy": policy_gradient.softmax})
+_softmax = partial(Method, derives={"policy": policy_gradient.softmax}, figure="policy")
 _planning = partial(Method, reads="model", converges=True, figure="model")
 
 

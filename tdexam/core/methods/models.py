@@ -45,6 +45,15 @@ def stated_model(work: Work) -> Model:
     return model
 
 
+def check_actions(work: Work) -> None:
+    """Refuse a line with no action, from a state whose other lines have one."""
+    choosing = {move.state for move in work.moves if move.action}
+    for move in work.moves:
+        if move.state in choosing and not move.action:
+            message = f"other lines from {move.state} have an action. Add `; action up` here too."
+            raise TdexamError(message, move.place)
+
+
 def check_closed(work: Work, model: Model) -> None:
     """Refuse a model that leads to a state about which it says nothing."""
     lines = (o.line for actions in model.values() for each in actions.values() for o in each)
@@ -60,6 +69,8 @@ def check_closed(work: Work, model: Model) -> None:
 def stated_policy(work: Work, state: str, actions: list[str]) -> list[Expr]:
     if len(actions) == 1:
         return [ONE]
+    if "" in actions:
+        check_actions(work)
     chances: list[Expr] = [work.givens[key_of(("policy", state, action))] for action in actions]
     move = next(move for move in work.moves if move.state == state)
     work.check_chances(chances, f"the policy in {state}", move)

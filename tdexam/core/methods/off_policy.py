@@ -7,7 +7,11 @@ from tdexam.core.plan import Bound
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Entry, Episode, Line, Work
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import ONE, ZERO, Expr, Op, apply, total
+from tdexam.notation.expressions import ONE, ZERO, Const, Expr, Op, apply, total
+from tdexam.notation.numbers import Fraction
+
+# Chances that come from `exp` or `sqrt` are not exact.
+_SLACK = Fraction(1, 10**30)
 
 
 def ratio(work: Work, line: Line, later: Expr = ONE) -> Expr:
@@ -16,8 +20,20 @@ def ratio(work: Work, line: Line, later: Expr = ONE) -> Expr:
     for chance, above, bounds in ((pi, "<=", "from 0 to 1"), (b, "<", "above 0 and at most 1")):
         message = f"the chance of an action that was taken is {{}}, but must be {bounds}."
         work.plan.require(Bound(chance, between(chance, above), message, line.move.place))
+    _check_sums(work, line)
     rho = work.step("ratio", work.numbered("rho", line), pi=pi, b=b, later=later)
     return work.record("ratio", line, rho)
+
+
+def _check_sums(work: Work, line: Line) -> None:
+    """A bank need give only the actions that were taken, so their chances may sum to under 1."""
+    moves = (each.move for each in work.all_lines if each.move.state == line.move.state)
+    taken = dict.fromkeys((move.state, move.action) for move in moves if move.action)
+    for table in ("policy", "behaviour") if len(taken) > 1 else ():
+        sums = total(work.read((table, *pair)) for pair in taken)
+        message = f"the {table} entries of this state sum to {{}}. Make them sum to at most 1."
+        holds = apply("<=", [sums, Const(1 + _SLACK)])
+        work.plan.require(Bound(sums, holds, message, line.move.place))
 
 
 def td(work: Work) -> None:

@@ -9,6 +9,7 @@ from tdexam.core.methods.models import (
     Outcome,
     action_values,
     best_of,
+    check_actions,
     check_closed,
     reward_of,
     stated_model,
@@ -51,6 +52,7 @@ def batch_td(work: Work) -> None:
 
 def counted_model(work: Work) -> None:
     """Count each action's outcomes and average its rewards, and then plan in that model (8.1)."""
+    check_actions(work)
     tried: dict[str, dict[str, list[Line]]] = {}
     for line in work.all_lines:
         tried.setdefault(line.move.state, {}).setdefault(line.move.action or "", []).append(line)

@@ -13,6 +13,7 @@ from tdexam.core.methods.models import (
 )
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Work, key_of
+from tdexam.errors import TdexamError
 from tdexam.notation.expressions import ONE, ZERO, Const, Expr, apply, tidy
 
 # For each state, the actions that it takes, with their chances.
@@ -20,6 +21,9 @@ _Policy = dict[str, dict[str, Expr]]
 
 
 def policy_iteration(work: Work) -> None:
+    if not any(move.action for move in work.moves):
+        message = "policy iteration needs actions to choose from. Add `; action up` to each line."
+        raise TdexamError(message, work.moves[0].place)
     model = stated_model(work)
     check_closed(work, model)
     rounds = work.givens.setting("rounds") if "rounds" in work.givens else 0

@@ -22,6 +22,7 @@ _OVERVIEWS = (
     ("average", returns.averaged),
     ("blend", returns.blended),
     ("outcomes", returns.outcomes),
+    ("policy", updates.shifted_policy),
     ("", grids.solved_grid),
     ("", returns.fading),
     ("model", models.solved_model),

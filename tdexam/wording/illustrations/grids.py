@@ -108,11 +108,10 @@ def _captions(scene: Scene, board: Board) -> Iterator[Text]:
     if any(each.sides for each in squares):
         yield words.text("grid.action_values")
     elif not work.episodes:
-        sweeps = len(work.after_episode)
-        yield words.text("diagram.swept" if sweeps else "diagram.values", number=sweeps)
+        yield scene.model_values
     elif any(each.lines and not each.terminal for each in squares):
         yield words.text("grid.values")
     if board.path:
         yield words.text("grid.path")
     if any(each.best for each in squares):
-        yield words.text("grid.best")
+        yield words.text("grid.improved" if scene.has_rounds else "grid.best")

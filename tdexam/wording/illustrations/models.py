@@ -62,13 +62,11 @@ def solved_model(scene: Scene) -> Figure | None:
     if world and world.kind == "grid":
         return None
     values = {e[1]: lettering.number(scene[step]) for e, step in work.table.items() if e[0] == "V"}
-    sweeps = len(work.after_episode)
-    caption = scene.words.text("diagram.swept" if sweeps else "diagram.values", number=sweeps)
 
     def show(expr: Expr) -> Text:
         return lettering.number(scene.trace[expr])
 
-    return _diagram(scene.story, lettering, show, values, [caption])
+    return _diagram(scene.story, lettering, show, values, [scene.model_values])
 
 
 def _diagram(
@@ -92,8 +90,6 @@ def _diagram(
     else:
         met = dict.fromkeys([*(move.state for move in moves), *(move.to for move in moves)])
         names = sorted(met, key=work.terminal.__contains__)
-        # Observed lines that repeat are one edge, with its count in place of a chance.
-        visits, alike = Counter(move.state for move in moves), Counter[Edge]()
         edges = []
         for move in moves:
             notes = [prose(story.symbols.say(move.action))] if move.action else []
@@ -101,15 +97,13 @@ def _diagram(
             notes.append(words.text("diagram.reward", reward=show(move.reward)))
             edges.append(Edge(names.index(move.state), names.index(move.to), tuple(notes)))
         if work.episodes:
-            alike.update(edges)
+            # Observed lines that repeat are one edge, with its count in place of a chance.
+            tries = [(move.state, work.method.finds_policy and move.action) for move in moves]
             edges = [
                 edge._replace(
-                    notes=(
-                        words.text("diagram.count", count=n, total=visits[names[edge.start]]),
-                        *edge.notes,
-                    )
+                    notes=(words.text("diagram.count", count=n, total=tries.count(of)), *edge.notes)
                 )
-                for edge, n in alike.items()
+                for (edge, of), n in Counter(zip(edges, tries, strict=True)).items()
             ]
     states = [state_of(story, name, values.get(name, ())) for name in names]
     return state_diagram(states, edges, lettering, captions)

@@ -5,7 +5,7 @@ from tdexam.core.work import Entry, Line
 from tdexam.figures.bars import Return, return_bars
 from tdexam.figures.plots import samples
 from tdexam.notation.expressions import ONE
-from tdexam.notation.text import prose
+from tdexam.notation.text import Text, prose
 from tdexam.paper import Figure
 from tdexam.wording.illustrations.scene import Scene
 from tdexam.wording.stories import per_wording
@@ -65,12 +65,18 @@ def averaged(scene: Scene) -> Figure | None:
         return None
     # A weighted average lies among the returns, and an ordinary one among the scaled returns.
     mean = work.table[entry]
-    sample = "target" if isinstance(mean, Step) and mean.kind == "ordinary_average" else "return"
+    kind = mean.kind if isinstance(mean, Step) else ""
+    sample = "target" if kind == "ordinary_average" else "return"
     returns = [work.quantities[sample, line.k] for line in lines]
+    names = [scene.symbol(each) for each in returns]
+    below: Text = ()
+    if kind == "weighted_average":
+        names = [scene.lettering.number(scene[work.quantities["ratio", each.k]]) for each in lines]
+        below = scene.words.text("samples.weight")
     return samples(
-        [(scene.symbol(each), scene[each]) for each in returns],
-        (scene.named(entry), scene[work.table[entry]]),
-        ((), scene.words.text("samples.returns" if sample == "return" else "samples.scaled")),
+        [(name, scene[each]) for name, each in zip(names, returns, strict=True)],
+        (scene.named(entry), scene[mean]),
+        (below, scene.words.text("samples.returns" if sample == "return" else "samples.scaled")),
         scene.lettering,
     )
 

@@ -80,6 +80,17 @@ class Scene:
     def episode_of(self, k: int) -> Episode:
         return self.work.episode_of(self.work.all_lines[k - 1])
 
+    @property
+    def has_rounds(self) -> bool:
+        return prompts.unit_of(self.work) == "round"
+
+    @property
+    def model_values(self) -> Text:
+        """A caption that says which of a model's values are shown."""
+        number = len(self.work.after_episode)
+        key = "evaluated" if self.has_rounds else "swept" if number else "values"
+        return self.words.text(f"diagram.{key}", number=number)
+
     def changes(self, run: str) -> Text:
         """A caption that says what a what-if changes."""
         return self.words.text("rerun", changes=prompts.commas(prompts.what_if(self.story, run)))

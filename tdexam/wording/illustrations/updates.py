@@ -9,6 +9,7 @@ from tdexam.core.work import Entry, Episode, Line, Work
 from tdexam.figures.chain import Route, ValueRow, chain
 from tdexam.figures.number_line import Update, number_line
 from tdexam.figures.plots import Track, step_sizes
+from tdexam.figures.policies import Shift, policy_bars
 from tdexam.figures.traces import Eligibility, traces
 from tdexam.notation.expressions import ONE, ZERO, Const, Ref
 from tdexam.notation.numbers import Fraction
@@ -140,6 +141,22 @@ def eligibility(scene: Scene) -> Figure | None:
     ]
     errors = [scene[work.quantities["delta", line.k]] for line in episode]
     return traces(rows, errors, episode[0].k, scene.lettering)
+
+
+def shifted_policy(scene: Scene) -> Figure | None:
+    """The policy in the last state whose updated preferences the answers rest on."""
+    asked = [e[1] for e, step in scene.work.table.items() if e[0] == "H" and step in scene.needed]
+    if not asked:
+        return None
+    state, say = asked[-1], scene.story.symbols.say
+    shifts = [
+        Shift(
+            prose(say(action)),
+            *(scene.trace[Ref(name, (state, action))] for name in ("policy", "final_policy")),
+        )
+        for action in scene.trace.plan.situation.actions[state]
+    ]
+    return policy_bars(prose(say(state)), shifts, scene.lettering)
 
 
 def two_step_sizes(scene: Scene) -> Figure | None:
