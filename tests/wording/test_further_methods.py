@@ -3,9 +3,11 @@
 import pytest
 
 import tdexam
+from tdexam.notation.numbers import Fraction
 from tdexam.notation.text import plain
 from tdexam.paper import Table
-from tests.banks import papers, write_bank
+from tdexam.variants.marking import judge
+from tests.banks import papers, variant, write_bank
 
 STEPS = "A -> B; action up; reward 1 | B -> end; action down; reward 2"
 BARE = "A -> B; reward 1 | B -> end; reward 2"
@@ -85,3 +87,12 @@ def test_a_grid_to_fill_in_has_no_empty_row():
 def test_a_slip_is_located_and_has_a_remedy(tmp_path, method, given, episode, ask, place, remedy):
     errors = tdexam.check(write_bank(tmp_path, row(method, given, episode, ask)), draws=1).errors
     assert [each for each in map(str, errors) if place in each and remedy in each], errors
+
+
+def test_a_slip_in_one_of_two_chances_is_followed_through_to_the_other_action():
+    """With π(up) taken as 0.4, the other has 0.6, and moves by 0.5 × 2 × (0 − 0.6)."""
+    given = "alpha = 0.5\ngamma = 1\nH(A, up) = 1\nH(A, down) = 0"
+    ask = "policy(A, up)\nfinal_H(A, down)"
+    drawn = variant("REINFORCE", given, "A -> end; action up; reward 2", ask=ask)
+    verdicts = [each.verdict for each in judge(drawn, [Fraction("0.4"), Fraction("-0.6")])]
+    assert verdicts == ["wrong", "follow_through"]

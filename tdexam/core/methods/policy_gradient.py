@@ -4,16 +4,20 @@ from tdexam.core.methods.lookahead import values_of
 from tdexam.core.methods.monte_carlo import visits
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Entry, Estimates, Line, Work
-from tdexam.notation.expressions import Const, Expr, Op, apply
+from tdexam.notation.expressions import ONE, Const, Expr, Op, apply
 
 
 def softmax(work: Work, entry: Entry, table: Estimates | None) -> Expr:
     """π(a|s) = exp(H(s, a)) / Σ exp(H(s, ·)) (eq. 13.2)."""
     _, state, action = entry
     row = work.row(state, "H", table)
+    symbol, (first, *others) = Symbol("policy", (state, action)), row
+    if others == [action]:
+        # As a student finds it, so that a slip in the first chance is followed through.
+        return work.write("softmax", symbol, ONE - softmax(work, ("policy", state, first), table))
     return work.step(
         "softmax",
-        Symbol("policy", (state, action)),
+        symbol,
         own=work.read(("H", state, action), table),
         exps=Op("list", [apply("exp", [each]) for each in row.values()]),
         values=values_of(row),
