@@ -14,7 +14,7 @@ from tdexam.core.steps import Rounding, Step
 from tdexam.core.trace import Trace, solve
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
-from tdexam.notation.expressions import Expr, Op, Ref, Value, as_text
+from tdexam.notation.expressions import Expr, Op, Ref, Value, as_text, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.phrases import Phrase
 from tdexam.paper import LETTERS, Answer
@@ -93,7 +93,7 @@ def as_written(result: Answer, decimals: int) -> Answer:
     return result if isinstance(result, frozenset) else numbers.rounded(result, decimals)
 
 
-def _as_answer(value: Value) -> Answer:
+def as_answer(value: Value) -> Answer:
     if isinstance(value, (Fraction, frozenset)):
         return value
     return frozenset([as_text(value)])
@@ -139,7 +139,10 @@ class Variant:
             if not isinstance(formula, Op) or "method" in problem.givens
         ]
         exprs += [g.formula for each in problem.what_ifs.values() for g in each.givens.values()]
-        exprs += [x for move in self.scenario.situation.moves for x in (move.reward, move.chance)]
+        lines = [x for move in self.scenario.situation.moves for x in (move.reward, move.chance)]
+        # Where the story tells the episode and prints an amount's pieces, their sum is working.
+        pieces = {expr.key for expr in printed(problem)} if "episode" in problem.tells else set()
+        exprs += [x for x in lines if x and len(pieces & {ref.key for ref in refs(x)}) < 2]
         found = set()
         for expr in (*exprs, *printed(problem)):
             with suppress(TdexamError):  # A placeholder such as {V(*)} has no one value.
@@ -153,7 +156,7 @@ class Variant:
 
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
-        return tuple(map(_as_answer, self.trace[self._parts.values]))
+        return tuple(map(as_answer, self.trace[self._parts.values]))
 
     def step(self, index: int) -> Step:
         return self.trace.step(self.asks[index].expr)
@@ -214,13 +217,16 @@ class Variant:
         """
         changes, scenario, pins = (change,) if change else (), self.scenario, {}
         if change and self.problem.unknowns:
-            found = {r.key: self._mistaken_unknown(r.key, change) for r in self.problem.unknowns}
+            found = self.mistaken_unknowns(change)
             scenario = Scenario(scenario.situation, {**scenario.numbers, **found})
         for ask, reply in zip(self.asks, replies, strict=False) if replies else ():
             if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
                 pins[ask.expr] = reply
         trace = solve(scenario, changes, pins, rounding)
-        return tuple(map(_as_answer, trace[self._parts.values]))
+        return tuple(map(as_answer, trace[self._parts.values]))
+
+    def mistaken_unknowns(self, change: Change) -> dict[str, Value]:
+        return {ref.key: self._mistaken_unknown(ref.key, change) for ref in self.problem.unknowns}
 
     def _mistaken_unknown(self, key: str, change: Change) -> Value:
         """An asked given, as a student who makes this mistake would work back to it."""
