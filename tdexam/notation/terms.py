@@ -42,7 +42,7 @@ class PartScheme(NamedTuple):
     """How one reply is marked. `verdict` comes to one of `grade`'s, with "wrong" for "diagnosed".
 
     `options` are what `picked` counts: a choice's letters, or the words that may be typed.
-    Each of `causes` is a condition, and the feedback to give where it holds.
+    Each of `causes` is a condition, and the feedback to give a wrong reply where it holds.
     """
 
     options: tuple[str, ...]

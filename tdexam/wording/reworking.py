@@ -1,19 +1,16 @@
 """Each part's result by some way of working, as a formula over the student's earlier replies."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, OPTION
 from tdexam.core.scenario import Change, Scenario
 from tdexam.core.steps import Rounding, Step, is_written_down, needed_for, work_out
 from tdexam.core.trace import Trace, solve
-from tdexam.errors import TdexamError
-from tdexam.notation.expressions import COMPARISONS, Expr, Lazy, Op, as_text, evaluate
+from tdexam.notation.expressions import COMPARISONS, Expr, Lazy, Op, Values, evaluate
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.terms import Operand, Terms
-from tdexam.paper import Answer
-from tdexam.variants.variant import Variant, per_plan
+from tdexam.variants.variant import Variant, as_answer, per_plan
 
 _NOT_NUMBERS = {*COMPARISONS, "not", "and", "or", "argmax", "first_argmax"}
 
@@ -34,9 +31,10 @@ class _Link(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    """`chains` has, for each part, the steps that lead to it from earlier parts."""
+    """For each part, `ends` has its step, and `chains` those that lead to it from earlier parts."""
 
     steps: list[Step]
+    ends: list[Step]
     chains: list[list[_Link]]
 
 
@@ -62,49 +60,41 @@ def _layout(trace: Trace, asked: tuple[Expr, ...], pinnable: tuple[int, ...]) ->
             if reached[step] & earlier
         ]
 
-    return _Layout(steps, list(map(chain, range(len(ends)))))
+    return _Layout(steps, ends, list(map(chain, range(len(ends)))))
 
 
 class Reworking:
     """What `Variant.rework` does, for replies that are not yet known.
 
-    `results` are those with nothing pinned, each None where this way of working has none.
+    `results` are those with nothing pinned. Raises TdexamError where there are none.
     """
 
     def __init__(
-        self,
-        variant: Variant,
-        terms: Terms,
-        change: Change | None = None,
-        rounding: Rounding | None = None,
+        self, terms: Terms, layout: _Layout, numbers: Values, rounding: Rounding | None = None
     ) -> None:
-        self._terms, self._rounding = terms, rounding
-        self.results: Sequence[Answer | None] = [None] * len(variant.asks)
-        self.chains: list[list[_Link]] = [[] for _ in variant.asks]
+        self._terms, self._layout, self._numbers, self._rounding = terms, layout, numbers, rounding
+        self._values = dict(numbers)
         self._made: dict[tuple[Step, int], Operand] = {}
-        with suppress(TdexamError):
-            self.results = results = variant.rework(change, rounding=rounding)
-            if len(results) > 1:
-                self._lay_out(variant, change, results)
+        work_out(layout.steps, self._values, rounding)
+        self.chains = layout.chains
+        self.results = [as_answer(self._values[step]) for step in layout.ends]
 
-    def _lay_out(self, variant: Variant, change: Change | None, results: Sequence[Answer]) -> None:
-        asked, (situation, drawn) = tuple(ask.expr for ask in variant.asks), variant.scenario
-        unknown = {ref.key for ref in variant.problem.unknowns} if change else ()
-        found = {
-            expr.key: result if isinstance(result, Fraction) else as_text(result)
-            for expr, result in zip(asked, results, strict=True)
-            if expr.key in unknown
-        }
-        trace = solve(Scenario(situation, {**drawn, **found}), (change,) if change else ())
+    @classmethod
+    def of(cls, variant: Variant, terms: Terms, change: Change | None = None) -> "Reworking":
+        """The right working, or that with a mistake."""
+        asked = tuple(ask.expr for ask in variant.asks)
+        found = variant.mistaken_unknowns(change) if change else {}
+        scenario = Scenario(variant.scenario.situation, {**variant.scenario.numbers, **found})
         pinnable = tuple(
             at
             for at, expr in enumerate(asked)
-            if isinstance(results[at], Fraction) and expr.key not in (OPTION, FIRST_ERROR)
+            if isinstance(variant.answers[at], Fraction) and expr.key not in (OPTION, FIRST_ERROR)
         )
-        layout = _layout(trace, asked, pinnable)
-        if any(layout.chains):
-            work_out(layout.steps, trace.values, self._rounding)
-            self._values, self.chains = trace.values, layout.chains
+        layout = _layout(solve(scenario, (change,) if change else ()), asked, pinnable)
+        return cls(terms, layout, scenario.numbers)
+
+    def rounded(self, rounding: Rounding) -> "Reworking":
+        return Reworking(self._terms, self._layout, self._numbers, rounding)
 
     def rests_on(self, index: int) -> list[int]:
         """The earlier parts whose replies reach this one."""

@@ -1,12 +1,10 @@
 """The rule of `variants/marking.py` as formulas, which the practice page and workbook work out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
-from tdexam.core.scenario import Change
 from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.numbers import Fraction
@@ -22,13 +20,15 @@ _ZERO, _HALF, _TEN = Fraction(0), Fraction(1, 2), Fraction(10)
 # Each way of working repeats the steps, so a very long working gets fewer of them: this many
 # steps are worked out for mistakes, and this many become formulas for mistakes or for roundings.
 _MOST_WORKED, _MOST_FORMULAS = 15_000, 6_000
+# Those to three more decimals move a result far less than a reply's own last digit does.
+_ROUNDINGS_CARRIED = 6
 
 
 class _Way(NamedTuple):
     """The right working, or a mistake's. `rounded` has its results under each rounding."""
 
     exact: Reworking
-    rounded: list[Sequence[Answer | None]]
+    rounded: list[list[Answer]]
 
 
 def scheme(variant: Variant, symbols: Symbols) -> Scheme:
@@ -38,12 +38,14 @@ def scheme(variant: Variant, symbols: Symbols) -> Scheme:
         replies.append(_Reply(workings, replies[:]))
     # A mistake that is also the planted one is two ways of working, with one feedback.
     named: list[dict[Text, Operand]] = [{} for _ in replies]
-    for at, (feedback, way) in enumerate(workings.mistakes):
-        if any(each.causes[at] for each in replies):
-            stands = terms.negate(terms.any(*[each.rules_out(way, at) for each in replies]))
-            for causes, each in zip(named, replies, strict=True):
-                holds = each.causes[at] and terms.all(each.is_wrong, each.causes[at], stands)
-                causes[feedback] = terms.any(causes.get(feedback, False), holds)
+    for at, (feedback, _) in enumerate(workings.mistakes):
+        if giving := [pair for pair in zip(named, replies, strict=True) if pair[1].causes[at]]:
+            stands = terms.negate(terms.any(*[each.rules_out(at) for each in replies]))
+            for causes, each in giving:
+                holds = terms.all(each.causes[at], stands)
+                causes[feedback] = (
+                    terms.any(causes[feedback], holds) if feedback in causes else holds
+                )
     verdicts = [each.verdict for each in replies]
     for line in lines_to_repair(variant)[:1]:
         others = terms.any(*[each.is_correct for at, each in enumerate(replies) if at != line])
@@ -67,36 +69,37 @@ class _Workings:
     def __init__(self, variant: Variant) -> None:
         self.variant, self.terms = variant, Terms()
         self.roundings, self.far = roundings(variant), rounding_reach(variant)
-        self.right = self._way(None)
+        self.right = self._way(Reworking.of(variant, self.terms))
         self.size = sum(map(len, self.right.exact.chains)) + len(variant.asks)
         most = min(_MOST_WORKED // len(variant.plan.steps), _MOST_FORMULAS // self.size)
-        causes = known_causes(variant)
-        kept = causes[: max(most, len(variant.problem.traps or ()))] + causes[-1:] * bool(
-            variant.planted and most < len(causes)
-        )
-        self.mistakes = [(mistake.feedback, self._way(change)) for mistake, change in kept]
+        most = max(most, len(variant.problem.traps or ()))
+        self.mistakes: list[tuple[Text, _Way]] = []
+        for at, cause in enumerate(known_causes(variant)):
+            if at < most or cause is variant.planted:
+                with suppress(TdexamError):
+                    exact = Reworking.of(variant, self.terms, cause[1])
+                    is_idle = exact.results == self.right.exact.results
+                    way = _Way(exact, []) if is_idle else self._way(exact)
+                    self.mistakes.append((cause[0].feedback, way))
 
-    def _way(self, change: Change | None) -> _Way:
-        exact = Reworking(self.variant, self.terms, change)
-        is_idle = change and exact.results == self.variant.answers
-        return _Way(exact, [] if is_idle else list(self._rounded(change, exact.results)))
-
-    def _rounded(
-        self, change: Change | None, exact: Sequence[Answer | None]
-    ) -> Iterator[Sequence[Answer]]:
+    def _way(self, exact: Reworking) -> _Way:
+        rounded = []
         for coarse, fine in zip(self.roundings[::2], self.roundings[1::2], strict=True):
             with suppress(TdexamError):
-                finest = self.variant.rework(change, rounding=fine)
-                if finest == exact:  # Nothing is lost at these decimals, so nothing is at more.
-                    return
-                yield self.variant.rework(change, rounding=coarse)
-                yield finest
+                finest = exact.rounded(fine).results
+                if finest == exact.results:  # Nothing is lost at these decimals, nor so at more.
+                    break
+                rounded += [exact.rounded(coarse).results, finest]
+        return _Way(exact, rounded)
 
     @cached_property
     def carried(self) -> list[Reworking]:
-        """The right working from the student's replies, under each rounding."""
-        afforded = islice(self.roundings, _MOST_FORMULAS // self.size)
-        return [Reworking(self.variant, self.terms, None, rounding) for rounding in afforded]
+        """The right working from the student's replies, under the roundings that can tell."""
+        found = []
+        for rounding in self.roundings[: min(_ROUNDINGS_CARRIED, _MOST_FORMULAS // self.size)]:
+            with suppress(TdexamError):
+                found.append(self.right.exact.rounded(rounding))
+        return found
 
 
 class _Reply:
@@ -123,7 +126,9 @@ class _Reply:
         self.is_wrong = terms.all(self._given, terms.negate(terms.any(correct, follows)))
         self.is_wrong_number: Operand = terms.all(self.pin.holds, terms.negate(correct))
         self._follows_through = follows and terms.all(follows, self._shows_work())
-        self.causes = [self._comes_of(way) for _, way in workings.mistakes]
+        ways = [way for _, way in workings.mistakes]
+        self._mistaken = [way.exact.result(index, self._pins) for way in ways]
+        self.causes = list(map(self._comes_of, ways, self._mistaken))
         carried_on = follows and terms.choose(self._follows_through, "follow_through", "no_work")
         verdict = terms.choose(correct, "correct", terms.choose(follows, carried_on, "wrong"))
         self.verdict = terms.choose(self._given, verdict, "blank")
@@ -146,26 +151,27 @@ class _Reply:
                 self._number = terms.choose(picked, option, self._number)
         self.pin = Pin(isinstance(key, Fraction) and self._given, self._number)
 
-    def rules_out(self, way: _Way, at: int) -> Operand:
-        """Whether the mistake would have shown here, and the reply was reached without it."""
-        terms, mistaken = self._terms, way.exact.result(self._index, self._pins)
-        if mistaken is None or mistaken is self._result:
+    def rules_out(self, at: int) -> Operand:
+        """Whether this mistake would have shown here, and the reply was reached without it."""
+        terms, mistaken, way = self._terms, self._mistaken[at], self._workings.mistakes[at][1]
+        if mistaken == self._result:
             return False
         shows = terms.negate(self._same(mistaken, self._result, self._tolerance))
-        fits = shows and terms.any(self.causes[at], self._follows_start(way))
-        return shows and terms.all(self._is_explained, shows, terms.negate(fits))
+        gives_key = way.exact.results[self._index] == self._key
+        fits = terms.any(self.causes[at], self._fits(self._key)) if gives_key else self.causes[at]
+        return terms.all(self._is_explained, shows, terms.negate(fits))
 
     @cached_property
     def _is_explained(self) -> Operand:
         terms = self._terms
         return terms.all(self._given, terms.any(terms.negate(self.is_wrong), *self.causes))
 
-    def _comes_of(self, way: _Way) -> Operand:
+    def _comes_of(self, way: _Way, result: Operand) -> Operand:
         """Whether the mistake gives the reply where the right working would not."""
-        result = way.exact.result(self._index, self._pins)
-        differs = type(result) is Term and result is not self._result
         from_start = way.exact.results[self._index] != self._key and self._follows_start(way)
-        return self._terms.any(differs and self._fits(result), from_start)
+        if type(result) is not Term or result is self._result:
+            return from_start
+        return self._terms.any(self._fits(result), from_start)
 
     def _shows_work(self) -> Operand:
         terms = self._terms
@@ -190,7 +196,7 @@ class _Reply:
     def _fits(self, result: Operand) -> Operand:
         terms = self._terms
         if not self.words:
-            return terms.near(self._number, self._tolerance, result)
+            return result is not None and terms.make("near", self._number, self._tolerance, result)
         pairs = [(p, terms.has(result, w)) for p, w in zip(self._picked, self.words, strict=False)]
         if self._options:
             return terms.any(*[terms.all(*pair) for pair in pairs])
@@ -222,7 +228,8 @@ class _Reply:
             if (gap := abs(written - result)) > self._tolerance
             and (gap <= self._workings.far or (is_right and not at))
         ]
-        return terms.any(self._fits(result), terms.near(self._number, _ZERO, *careful))
+        fits = self._fits(result)
+        return terms.any(fits, terms.near(self._number, _ZERO, *careful)) if careful else fits
 
     def _follows_earlier(self) -> Operand:
         """Whether some careful way of rounding leads from the earlier replies to this one."""
