@@ -3,59 +3,15 @@
 from zipfile import ZipFile
 
 import openpyxl
-import pytest
 
 from tdexam.exam.papers import Needs
-from tdexam.notation.numbers import Fraction
-from tdexam.notation.text import plain, prose
-from tdexam.paper import Part
+from tdexam.notation.text import plain
 from tdexam.templates import Templates
 from tdexam.writers import Output, workbooks
 from tests.banks import KINDS, ONE_STEP, every_kind, papers
-from tests.office import Office
+from tests.grading.classes import fixed_step
 
-NEEDS = Needs(figures=2, wrong_answers="every")
-RIGHT, WRONG, UNREADABLE, SILENT = "✓", "✗", "T", ""
-
-
-def number(answer, decimals=3):
-    return Part("", prose("Part"), "", Fraction(1), "number", Fraction(answer), decimals)
-
-
-def words(kind, answer, options):
-    options = tuple(map(prose, options))
-    return Part("", prose("Part"), "", Fraction(1), kind, frozenset(answer), 0, options)
-
-
-MOVES = words("words", ["left", "up"], ["up", "down", "left"])
-METHOD = words("word", ["SARSA"], ["SARSA", "Expected SARSA", "Q-learning"])
-REPLIES = [
-    (number("0.53"), RIGHT, ["0.53", "0,53", "53/100", " 0.53\xa0", ".53", "+0.530", "5.3 / 10"]),
-    (number("0.53"), RIGHT, [0.53, "0.5295", "0.5305"]),
-    (number("0.53"), WRONG, ["0.52949", "0.5305001", "53", "-0.53"]),
-    (number("0.53"), UNREADABLE, ["about half", "1-2", "0.5.3", "1/2/3", "1/0", "0.5 3", "-", "*"]),
-    (number("0.53"), UNREADABLE, ["=1/0", "=gamma*2"]),
-    (number("-1.25", 2), RIGHT, ["−1.25", "- 1,25", "-5/4", "-1.245", "-1.255"]),
-    (number("5.5"), WRONG, ["1 1/2"]),
-    (number("1.5"), RIGHT, ["1 1/2", "1 ½", "1½"]),
-    (number("-1.75"), RIGHT, ["-1 3/4", "−1¾"]),
-    (number("-0.25"), RIGHT, ["-¼"]),
-    (number("12345.678"), RIGHT, ["12345.6785", "12345,6775"]),
-    (number("1/3"), RIGHT, ["1/3", "0.333"]),
-    (number("1/3"), WRONG, ["0.334"]),
-    (number("0"), RIGHT, ["0", "-0.0", 0]),
-    (number("0"), SILENT, [None, "  "]),
-    (MOVES, RIGHT, ["left, up", "UP;Left", " up  left ", "up and left", "left/up"]),
-    (MOVES, WRONG, ["up", "up, left, down", "up, up", "down, up"]),
-    (METHOD, RIGHT, ["sarsa", " SARSA."]),
-    (METHOD, WRONG, ["Expected SARSA", "S*", "SARSA, Q-learning"]),
-    (METHOD._replace(answer=frozenset(["Q-learning"])), RIGHT, ["q learning", "Q-Learning"]),
-    (words("word", ["-1"], ["-1", "1"]), WRONG, ["1"]),
-    (words("choice", "BD", "wxyz"), RIGHT, ["b", "D", "(b)"]),
-    (words("choice", "C", "wxyz"), RIGHT, ["©"]),
-    (words("choice", "BD", "wxyz"), WRONG, ["A", "A, B"]),
-    (words("choice", "BD", "wxyz"), SILENT, [None]),
-]
+NEEDS = Needs(figures=2, wrong_answers="every", scheme=True)
 
 
 def write(folder, paper):
@@ -78,21 +34,28 @@ def typed_in(office, path, replies):
     return [sheet.cell(box.row, score.column).value or "" for box in boxes], score.value
 
 
-@pytest.mark.parametrize("german", [False, True])
-def test_replies_are_marked_alike_in_any_locale(tmp_path, office, german):
-    if german:
-        office = Office(office.program, tmp_path / "profile")
-        office.set_up([("Setup/L10N", "ooSetupSystemLocale", "de-DE")])
-    cases = [(part, reply, sign) for part, sign, replies in REPLIES for reply in replies]
-    (paper,) = papers(ONE_STEP)
-    (question,) = paper.questions
-    solution = question.solution._replace(answers=("0",) * len(cases), wrong_answers=())
-    question = question._replace(parts=tuple(part for part, _, _ in cases), solution=solution)
-    path = write(tmp_path, paper._replace(questions=(question,)))
-    comments, score = typed_in(office, path, [reply for _, reply, _ in cases])
-    marked = [(case[1], comment[:1]) for case, comment in zip(cases, comments, strict=True)]
-    assert marked == [(reply, sign) for _, reply, sign in cases]
-    assert score == f"Score: {[sign for *_, sign in cases].count(RIGHT)} of {len(cases)}"
+def test_what_only_a_spreadsheet_is_given(tmp_path, office):
+    """Numbers, formulas and options. test_practice_marking.py has what every format is given."""
+    cells = [0.53, 0.5305, "=0.5+0.03", " 0.53\xa0", 0.5305001, 0, "=1/0", "=gamma*2", "*", "  "]
+    number = {
+        "id": "number",
+        "given": "x = 0.53",
+        "ask": "\n".join(f"x + {n} - {n}" for n in range(10)),
+    }
+    choice = fixed_step(gamma=0.9, ask="final(A); choice")  # 2.85
+    copies = [choice | {"id": f"choice-{n}"} for n in range(8)]
+    method = next(row for row in KINDS if row["id"] == "which-method")
+    (paper,) = papers(number, *copies, method, method | {"id": "again"}, needs=NEEDS)
+    _, *choices, first, second = (question.parts[0] for question in paper.questions)
+    ways = ["{small}", "({small})", "option {}", "{}) 2.850", "2,85", "{other}", "A, B", "77"]
+    for way, part in zip(ways, choices, strict=True):
+        letter = part.show()
+        cells.append(way.format(letter, small=letter.lower(), other="AB"[letter == "A"]))
+    cells.append(f" {first.show().lower().replace('-', ' ')}.")
+    cells.append("SARSA" if second.show() == "Expected SARSA" else "Expected SARSA")
+    comments, score = typed_in(office, write(tmp_path, paper), cells)
+    assert "".join(comment[:1] or "_" for comment in comments) == "✓✓✓✓✗✗TTT_" + "✓✓✓✓✓✗TT" + "✓✗"
+    assert score == "Score: 10 of 20"
 
 
 def test_the_key_of_every_kind_earns_full_marks(tmp_path, office):

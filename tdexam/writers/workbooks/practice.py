@@ -1,11 +1,14 @@
 """The practice workbook: one sheet that marks what is typed, and a sheet for each solution."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from xlsxwriter.utility import quote_sheetname
 
 from tdexam.notation.formulas import literal
 from tdexam.notation.numbers import exact
+from tdexam.notation.text import plain
 from tdexam.paper import Paper, Question
 from tdexam.writers import Output
 from tdexam.writers.labels import either
@@ -15,6 +18,7 @@ from tdexam.writers.workbooks.book import NOTE, TEXT
 from tdexam.writers.workbooks.entry import TYPED
 from tdexam.writers.workbooks.page import Formula, Page, address
 from tdexam.writers.workbooks.replies import reader
+from tdexam.writers.workbooks.schemes import SchemeFormulas
 from tdexam.writers.workbooks.solutions import CROSS, TICK
 
 _COMMENT = NOTE.but(hidden=True, indent=1)
@@ -22,11 +26,10 @@ _FORECAST = TYPED.but(align="left", font_size=10)
 _LINK = NOTE.but(font_color="#1558B0", underline=1, text_wrap=False)
 _SCORE = books.BOLD.but(font_size=14, indent=1)
 _COMMENT_PIXELS, _FORECAST_POINTS = 440, 44
-# Excel nests 64 functions deep, and takes formulas of 8,192 characters.
-_MOST_DIAGNOSES, _LONGEST_FORMULA = 40, 7_000
-_MOST_CAUSES = 3
-_STOCK = ("right", "unreadable", "wrong", "forecast_first", "forecast_made")
-_BLANK, _RIGHT, _UNREADABLE, _WRONG = range(4)
+# The phrase for each verdict but "wrong".
+_COMMENTS = {"correct": "right"} | {key: key for key in ("follow_through", "no_work", "unrepaired")}
+# Gives the address of a hidden cell with this text.
+_Said = Callable[[str], str]
 
 
 def write_practice(path: Path, paper: Paper, output: Output) -> None:
@@ -38,10 +41,10 @@ def write_practice(path: Path, paper: Paper, output: Output) -> None:
             page.add((1, page.marks, paper.name, books.BOLD))
         page.paragraph(words.text("instructions.practice"), NOTE)
         questions.add_working_sheet(book, words)
-        stock = {key: page.hide(words(f"comments.{key}")) for key in _STOCK}
+        said = cache(page.hide)
         for question in paper.questions:
             first = questions.add_heading(page, question)
-            _add_question(page, question, stock)
+            _add_question(page, question, said)
             name = words("sheets.solution", number=question.number)
             solution = Page(book, output, name, question.story)
             _add_link(page, words("links.solution"), solution, 0)
@@ -63,7 +66,7 @@ def _add_link(page: Page, text: str, target: Page, row: int) -> None:
     page.sheet.write_url(at, 1, place, page.book.format(_LINK), text)
 
 
-def _add_question(page: Page, question: Question, stock: dict[str, str]) -> None:
+def _add_question(page: Page, question: Question, said: _Said) -> None:
     questions.add_story(page, question)
     forecast = question.solution.forecast
     if forecast:
@@ -77,44 +80,56 @@ def _add_question(page: Page, question: Question, stock: dict[str, str]) -> None
             least=_FORECAST_POINTS,
         )
     questions.add_captions(page)
-    tried = [_add_part(page, question, i, stock) for i in range(len(question.parts))]
+    replied = _add_parts(page, question, said)
     if forecast:
         # The forecast's answer can give a part away, so it waits until all have been tried.
-        after = (
-            f"IF(MIN({','.join(tried)})={_BLANK},{stock['forecast_made']},{page.hide(expected)})"
-        )
-        text = f"IF(LEN(TRIM({address(row, box[0])}))=0,{stock['forecast_first']},{after})"
-        nudge = page.words("comments.forecast_first")
+        words = page.words
+        nudge, made = words("comments.forecast_first"), words("comments.forecast_made")
+        after = f"IF({replied}<{len(question.parts)},{said(made)},{said(expected)})"
+        text = f"IF(LEN(TRIM({address(row, box[0])}))=0,{said(nudge)},{after})"
         page.put(row, page.last, Formula(text, nudge), _COMMENT)
 
 
-def _add_part(page: Page, question: Question, index: int, stock: dict[str, str]) -> str:
-    """Add a part, and return the address of its verdict, a number from `_BLANK` on."""
-    part, words = question.parts[index], page.words
-    box = questions.box_for(page, part)
-    reply = reader(page, address(page.row, box[0]), part, words("and"))
-    tests = [
-        (reply.blank, _BLANK),
-        (reply.unreadable, _UNREADABLE),
-        (reply.matches(part.answer), _RIGHT),
+def _add_parts(page: Page, question: Question, said: _Said) -> str:
+    """Add each part, with its comment and its marks, and return the cell that counts replies."""
+    assert question.scheme
+    words, rows, replies = page.words, [], []
+    for index, (part, scheme) in enumerate(zip(question.parts, question.scheme.parts, strict=True)):
+        box = questions.box_for(page, part)
+        replies.append(reader(page, address(page.row, box[0]), part, scheme.options, words("and")))
+        room = Formula("", "", _longest_comment(page, question, index))
+        rows.append(questions.add_part(page, part, box, (page.last, page.last, room, _COMMENT)))
+    started = page.hide(Formula("+".join(f"IF({each.blank},0,1)" for each in replies), 0))
+    formulas = SchemeFormulas(page, question, replies, f"{started}>0")
+    between = f" {page.labels('or')} "
+    for row, part, reply, (_, term, causes) in zip(
+        rows, question.parts, replies, question.scheme.parts, strict=True
+    ):
+        verdict, comment = formulas.brief(term), said(words("comments.wrong"))
+        if causes:
+            each = (f'IF({formulas.brief(c)},{said(between + plain(t))},"")' for c, t in causes)
+            named = page.hide(Formula(f'IF({reply.given},{"&".join(each)},"")', ""))
+            phrase = said(words("comments.diagnosed", feedback="{feedback}"))
+            diagnosis = f'SUBSTITUTE({phrase},"{{feedback}}",MID({named},{len(between) + 1},9999))'
+            comment = f'IF({named}="",{comment},{diagnosis})'
+        for name, key in _COMMENTS.items():
+            comment = f'IF({verdict}="{name}",{said(words(f"comments.{key}"))},{comment})'
+        unreadable = said(words("comments.unreadable" if reply.number else "comments.unknown_word"))
+        comment = f'IF({reply.blank},"",IF({reply.given},{comment},{unreadable}))'
+        page.put(row, page.last, Formula(comment, ""), _COMMENT)
+        earns = f'OR({verdict}="correct",{verdict}="follow_through")'
+        page.put(row, page.last + 1, Formula(f"IF({earns},{literal(part.marks)},0)", 0), TEXT)
+    return started
+
+
+def _longest_comment(page: Page, question: Question, index: int) -> str:
+    words = page.words
+    diagnoses = [
+        words("comments.diagnosed", feedback=either(page.labels, causes))
+        for _, causes in question.wrong_answers_to(index)
     ]
-    diagnoses: list[str] = []
-    for answer, causes in question.wrong_answers_to(index)[:_MOST_DIAGNOSES]:
-        test = reply.matches(answer)
-        if len(test) + sum(len(each) for each, _ in tests) < _LONGEST_FORMULA:
-            likeliest = either(page.labels, causes[:_MOST_CAUSES])
-            diagnoses.append(words("comments.diagnosed", feedback=likeliest))
-            tests.append((test, _WRONG + len(diagnoses)))
-    nested = "".join(f"IF({test},{verdict}," for test, verdict in tests)
-    verdict = page.hide(Formula(f"{nested}{_WRONG}{')' * len(tests)}", _BLANK))
-    said = ['""', stock["right"], stock["unreadable"], stock["wrong"], *map(page.hide, diagnoses)]
-    room = max([words("comments.unreadable"), words("comments.wrong"), *diagnoses], key=len)
-    comment = Formula(f"CHOOSE({verdict}+1,{','.join(said)})", "", room)
-    row = questions.add_part(page, part, box, (page.last, page.last, comment, _COMMENT))
-    page.put(
-        row, page.last + 1, Formula(f"IF({verdict}={_RIGHT},{literal(part.marks)},0)", 0), TEXT
-    )
-    return verdict
+    usual = [words(f"comments.{key}") for key in ("unreadable", "wrong", *_COMMENTS.values())]
+    return max([*usual, *diagnoses], key=len)
 
 
 def _add_score(page: Page, paper: Paper) -> None:
