@@ -1,101 +1,75 @@
-// The practice page's behaviour. It solves nothing: it compares a reply with stored keys.
-"use strict";
+// The practice page's behaviour. It solves nothing: each question's scheme marks its replies.
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const data = JSON.parse(one("#data").textContent);
-const say = (name) => one(`#say-${name}`).innerHTML;
+const say = (name) => data.words[name];
 
-// Progress
+// Rewriting the same words would make a screen reader repeat them.
+function write(element, words) {
+  if (element.said !== words) element.innerHTML = element.said = words;
+}
+
+// Progress. Another tab may have changed it, so it is read afresh before each change.
 
 const STORE = `tdexam ${data.code}`;
-const state = { view: "", problems: {}, known: [] };
+const state = { view: "", variants: {}, attempts: {}, known: [] };
+const redraws = [];
+let isStored = true;
 
 function withStorage(action) {
   try {
-    action(localStorage);
+    if (isStored) action(localStorage);
   } catch {
     // Storage is refused in some private windows. The page carries on from memory.
+    isStored = false;
     one("#saved").hidden = true;
     one("#not-saved").hidden = false;
   }
 }
-const save = () => withStorage((storage) => storage.setItem(STORE, JSON.stringify(state)));
-withStorage((storage) => Object.assign(state, JSON.parse(storage.getItem(STORE))));
+const load = () => withStorage((storage) => Object.assign(state, JSON.parse(storage.getItem(STORE))));
 
-const freshAttempt = () => ({ replies: {}, checked: {}, forecast: "", steps: 0, helped: false });
-const progressOf = (index) =>
-  (state.problems[index] ??= { variant: 0, solved: [], attempt: freshAttempt() });
+function change(action) {
+  load();
+  action();
+  withStorage((storage) => storage.setItem(STORE, JSON.stringify(state)));
+}
+
+// `checked` holds the replies as they were at the last check. `helped` and `solved` are for good.
+const emptyAttempt = () => ({ replies: {}, checked: {}, forecast: "", steps: 0 });
+const attemptId = (index, variant) => `${index} ${data.schemes[index][variant].id}`;
+const attemptsAt = (index) => data.schemes[index].map((_, at) => state.attempts[attemptId(index, at)]);
+
+// The first release kept one attempt for each question.
+function takeOverEarlierProgress() {
+  for (const [index, { variant, solved, attempt }] of Object.entries(state.problems ?? {})) {
+    for (const at of [...solved, variant].filter((each) => data.schemes[index]?.[each])) {
+      const kept = at === variant && { ...attempt, checked: {} };
+      state.attempts[attemptId(index, at)] ??= { ...emptyAttempt(), ...kept, solved: solved.includes(at) };
+      state.variants[index] = at;
+    }
+  }
+  delete state.problems;
+}
 
 function showProgress() {
   for (const group of all(".group")) {
     let solved = 0;
     let total = 0;
     for (const link of all("a", group)) {
-      const index = link.textContent - 1;
-      const count = progressOf(index).solved.length;
+      const attempts = attemptsAt(link.textContent - 1);
+      const count = attempts.filter((attempt) => attempt?.solved).length;
       link.classList.toggle("solved", count > 0);
+      link.ariaLabel = `${(link.dataset.name ??= link.ariaLabel)}${count ? ` ✓ ${count}/${attempts.length}` : ""}`;
       solved += count;
-      total += data.keys[index].length;
+      total += attempts.length;
     }
     Object.assign(one("progress", group), { max: total, value: solved, title: `${solved}/${total}` });
   }
 }
 
-// Replies. A number is a pair of BigInts, top and bottom, so an interval's ends are exact.
+// Replies. Each is a list: of the text typed, or of the options picked.
 
-function readDecimal(text) {
-  const found = /^([+-]?)(\d*)(?:[.,](\d*))?(?:e([+-]?\d\d?))?$/i.exec(text);
-  const digits = found && found[2] + (found[3] ?? "");
-  if (!digits) return null;
-  const shift = Number(found[4] ?? 0) - (found[3] ?? "").length;
-  const scale = 10n ** BigInt(Math.abs(shift));
-  const top = BigInt(found[1] + digits);
-  return shift < 0 ? [top, scale] : [top * scale, 1n];
-}
-
-function readNumber(typed) {
-  // A space between digits may only group thousands: "1 1/2" is not eleven halves.
-  const text = typed
-    .replace(/[−–—‐‑]/g, "-")
-    .replace(/\s+/g, " ")
-    .replace(/(\d) (?=\d{3}(?![\d/]))/g, "$1");
-  if (/\d \d/.test(text)) return null;
-  const sides = text.replaceAll(" ", "").split("/").map(readDecimal);
-  const [top, bottom = [1n, 1n]] = sides;
-  if (sides.length > 2 || sides.includes(null) || bottom[0] === 0n) return null;
-  const sign = bottom[0] < 0n ? -1n : 1n;
-  return [sign * top[0] * bottom[1], sign * top[1] * bottom[0]];
-}
-
-const atMost = (a, b) => a[0] * b[1] <= b[0] * a[1];
-
-function matcher(input, reply) {
-  if (input.classList.contains("number")) {
-    // As in grading, the comma of "1,250" may be a decimal point or may group thousands.
-    const isGrouped = /^\D*[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(reply[0]);
-    const texts = isGrouped ? [reply[0], reply[0].replaceAll(",", "")] : reply;
-    const numbers = texts.map(readNumber).filter(Boolean);
-    const isBetween = ([low, high]) => numbers.some((x) => atMost(low, x) && atMost(x, high));
-    return numbers.length > 0 && ((match) => isBetween(match.between.map(readNumber)));
-  }
-  const spelling = (words) =>
-    input.type === "text"
-      ? words.flatMap((word) => word.toLowerCase().split(/\s*[,;]\s*/))
-      : [...words];
-  const asSet = (words) => JSON.stringify(spelling(words).sort());
-  return (match) => asSet(match.picked) === asSet(reply);
-}
-
-function judge(key, input, reply) {
-  if (!reply.length) return ["unsure", say("blank")];
-  const fits = matcher(input, reply);
-  if (!fits) return ["unsure", say("unreadable")];
-  if (key.right.some(fits)) return ["right", say("right")];
-  const causes = new Set(key.wrong.flatMap(([match, remarks]) => (fits(match) ? remarks : [])));
-  const named = [...causes].map((cause) => data.remarks[cause]).join(` ${data.or} `);
-  if (named) return ["wrong", `${say("likely")} ${named}`];
-  return ["wrong", say(key.near.some(fits) ? "near" : "wrong")];
-}
+const LOOKS = { correct: "right", wrong: "wrong", follow_through: "follows", no_work: "wrong" };
 
 const replyIn = (part) =>
   all("input", part).flatMap((input) => {
@@ -103,177 +77,280 @@ const replyIn = (part) =>
     return input.checked ? input.value : [];
   });
 
+function read(reply, { key, options }, isTyped) {
+  if (!reply.length || (isTyped && replyReader.isBlank(reply[0]))) return { fault: "blank" };
+  if (key) {
+    const value = replyReader.number(reply[0], exactly.read(key));
+    return value ? { value } : { fault: "unreadable" };
+  }
+  const picked = isTyped ? replyReader.words(reply[0], options) : reply;
+  return picked ? { value: new Set(picked.map((each) => options.indexOf(each))) } : { fault: "unknown_word" };
+}
+
+function isClose({ key, close }, value) {
+  const { compare, size, subtract } = exactly;
+  return key && compare(size(subtract(value, exactly.read(key))), exactly.read(close)) <= 0;
+}
+
+// Each part's verdict, and the words for it.
+function mark(scheme, parts, replies) {
+  const isTyped = Object.fromEntries(parts.map((part) => [part.dataset.part, one("input", part).type === "text"]));
+  const meant = scheme.parts.map((part, at) => read(replies[at] ?? [], part, isTyped[at]));
+  const values = workOutTerms(scheme, meant.map(({ value }) => value));
+  return scheme.parts.map((part, at) => {
+    const { value, fault } = meant[at];
+    if (fault) return [fault, say(fault)];
+    const [verdict] = values[part.verdict];
+    if (verdict !== "wrong") return [verdict, say(verdict === "correct" ? "right" : verdict)];
+    const causes = part.causes.filter(([holds]) => values[holds]).map(([, remark]) => data.remarks[remark]);
+    if (causes.length) return [verdict, `${say("likely")} ${causes.join(` ${data.or} `)}`];
+    return [verdict, say(isClose(part, value) ? "near" : "wrong")];
+  });
+}
+
+// Tables
+
+// One that is too wide is set out a row at a time, with its heading over each cell.
+function fitTables() {
+  for (const box of all(".view:not([hidden]) .variant:not([hidden]) .wide")) {
+    const table = one("table", box);
+    table.classList.remove("tight", "stacked");
+    const overflows = () => box.scrollWidth > box.clientWidth;
+    if (overflows()) table.classList.add("tight");
+    if (!overflows() || table.matches(".grid, .working")) continue;
+    table.classList.replace("tight", "stacked");
+    for (const cell of one(".heading", table) ? [] : all("tbody tr > *", table)) {
+      const heading = all("thead th", table)[cell.cellIndex].innerHTML;
+      cell.insertAdjacentHTML("afterbegin", `<span class="heading" aria-hidden="true">${heading}</span>`);
+    }
+  }
+}
+
 // Problems
 
 function setUpProblem(problem, index) {
-  const progress = progressOf(index);
   const variants = all(".variant", problem);
-  const variant = () => variants[progress.variant];
+  // Each tab stays with the numbers that it shows.
+  let shown = variants[state.variants[index]] ? state.variants[index] : 0;
+  let isRepeat = false;
+  const variant = () => variants[shown];
   const parts = () => all(".part", variant());
   const steps = () => all(".step", variant());
+  const saved = () => state.attempts[attemptId(index, shown)] ?? emptyAttempt();
+  const marks = (replies) => mark(data.schemes[index][shown], parts(), replies);
 
-  function showVerdict(part) {
-    const position = part.dataset.part;
-    const key = data.keys[index][progress.variant][position];
-    const { checked } = progress.attempt;
-    const [kind, words] = checked[position] ? judge(key, one("input", part), replyIn(part)) : ["", ""];
-    const verdict = one(`#v${index + 1}-${progress.variant + 1}-${position}`);
-    part.dataset.verdict = verdict.dataset.verdict = kind;
-    // Rewriting the same words would make a screen reader repeat them.
-    if (verdict.innerHTML !== words) verdict.innerHTML = words;
-    for (const input of all("input", part)) input.setAttribute("aria-invalid", kind === "wrong");
-    return kind === "right";
+  function edit(action) {
+    change(() => action((state.attempts[attemptId(index, shown)] = saved())));
+    draw();
+    showProgress();
+    fitTables();
   }
 
-  function update() {
-    const { attempt, solved } = progress;
-    const isSolved = parts().map(showVerdict).every(Boolean);
-    // Reading the working after getting everything right is not help.
-    if (!isSolved && attempt.steps) attempt.helped = true;
-    if (isSolved && !attempt.helped && !solved.includes(progress.variant)) solved.push(progress.variant);
-    const result = isSolved ? say(attempt.helped ? "helped" : "solved") : "";
-    if (one(".result", variant()).innerHTML !== result) one(".result", variant()).innerHTML = result;
+  function drawPart(part, { replies, checked }, marked) {
+    const position = part.dataset.part;
+    const reply = replies[position] ?? [];
+    const isChecked = JSON.stringify(checked[position]) === JSON.stringify(reply);
+    const [verdict, words] = isChecked ? marked[position] : ["", ""];
+    const beside = one(`#v${index + 1}-${shown + 1}-${position}`);
+    part.dataset.verdict = beside.dataset.verdict = verdict && (LOOKS[verdict] ?? "unsure");
+    write(beside, words);
+    for (const input of all("input", part)) {
+      input.setAttribute("aria-invalid", LOOKS[verdict] === "wrong");
+      if (input.type !== "text") input.checked = reply.includes(input.value);
+      else if (input.value.trim() !== (reply[0] ?? "")) input.value = reply[0] ?? "";
+      input.style.setProperty("--typed", input.value.length);
+    }
+    return verdict === "correct";
+  }
+
+  function result({ solved }) {
+    const hasFreshNumbers = attemptsAt(index).some((each) => !each?.helped && !each?.solved);
+    return solved ? say("solved") : `${say("helped")} ${hasFreshNumbers ? say("make_it_count") : ""}`;
+  }
+
+  function draw() {
+    const attempt = saved();
+    const marked = Object.keys(attempt.checked).length ? marks(attempt.checked) : [];
+    variants.forEach((each) => (each.hidden = each !== variant()));
+    one(".count", problem).textContent = `${shown + 1}/${variants.length}`;
+    for (const note of all(".repeat", problem)) write(note, isRepeat ? say("repeat") : "");
+    for (const input of all(".forecast input", variant())) {
+      if (input.value !== attempt.forecast) input.value = attempt.forecast;
+    }
+    const isRight = parts().map((part) => drawPart(part, attempt, marked)).every(Boolean);
+    write(one(".result", variant()), isRight ? result(attempt) : "");
     for (const outcome of all(".outcome", variant())) {
-      outcome.hidden = !isSolved && attempt.steps < steps().length;
+      outcome.hidden = !isRight && attempt.steps < steps().length;
       one("q", outcome).textContent = attempt.forecast;
       one(".said", outcome).hidden = !attempt.forecast;
     }
     one(".worked", variant()).hidden = !attempt.steps;
     steps().forEach((step, at) => (step.hidden = at >= attempt.steps));
     const left = steps().length - attempt.steps;
-    const coming = left === 1 ? "last_step" : attempt.steps ? "next_step" : "first_step";
-    one(".one", problem).innerHTML = say(coming);
+    write(one(".one", problem), say(left === 1 ? "last_step" : attempt.steps ? "next_step" : "first_step"));
     one(".all", problem).hidden = left < 2;
     one(".reveal", problem).hidden = left < 1;
-    showProgress();
-    save();
+    for (const button of all(".again", problem)) button.hidden = !attempt.steps && !marked.length;
   }
 
-  function open() {
-    variants.forEach((each) => (each.hidden = each !== variant()));
-    one(".count", problem).textContent = `${progress.variant + 1}/${variants.length}`;
-    for (const input of all(".forecast input", variant())) input.value = progress.attempt.forecast;
-    for (const part of parts()) {
-      const reply = progress.attempt.replies[part.dataset.part] ?? [];
-      for (const input of all("input", part)) {
-        if (input.type === "text") input.value = reply[0] ?? "";
-        else input.checked = reply.includes(input.value);
-      }
-    }
-    update();
-  }
-
-  function check(some) {
-    for (const part of some) progress.attempt.checked[part.dataset.part] = true;
-    update();
-  }
+  // Each reply is judged from the others, so all that are typed are checked together.
+  const check = (asked) =>
+    edit((attempt) => {
+      const replied = parts().filter((part) => asked.includes(part) || replyIn(part).length);
+      attempt.checked = Object.fromEntries(replied.map((part) => [part.dataset.part, replyIn(part)]));
+      attempt.replies = { ...attempt.replies, ...attempt.checked };
+      attempt.solved ||= !attempt.helped && marks(attempt.checked).every(([verdict]) => verdict === "correct");
+    });
 
   function reveal(count) {
-    const first = steps()[progress.attempt.steps];
-    progress.attempt.steps = count;
-    update();
+    const first = steps()[saved().steps];
+    edit((attempt) => {
+      attempt.steps = Math.max(count, attempt.steps);
+      // Reading the working after getting everything right is not help.
+      attempt.helped ||= !attempt.solved;
+    });
     // The button keeps the focus while it lasts, so that Enter steps through the working.
     if (one(".reveal", problem).hidden) first.focus();
     else one(".reveal", problem).scrollIntoView({ block: "nearest" });
   }
 
-  problem.addEventListener("input", ({ target }) => {
-    const part = target.closest(".part");
-    if (part) {
-      progress.attempt.replies[part.dataset.part] = replyIn(part);
-      delete progress.attempt.checked[part.dataset.part];
-    } else progress.attempt.forecast = target.value;
-    update();
-  });
+  function startOver(action) {
+    const isPastItsTop = problem.getBoundingClientRect().top < 0;
+    action();
+    if (isPastItsTop) problem.scrollIntoView();
+    one("h2", problem).focus({ preventScroll: true });
+  }
+
+  function tryAgain() {
+    isRepeat = false;
+    edit((attempt) => Object.assign(attempt, emptyAttempt()));
+  }
+
+  function newNumbers() {
+    edit(() => {}); // Notes that the numbers on show have been seen.
+    shown = (shown + 1) % variants.length;
+    isRepeat = Boolean(attemptsAt(index)[shown]);
+    edit(() => (state.variants[index] = shown));
+  }
+
+  problem.addEventListener("input", ({ target }) =>
+    edit((attempt) => {
+      const part = target.closest(".part");
+      if (part) attempt.replies[part.dataset.part] = replyIn(part);
+      else attempt.forecast = target.value;
+    }),
+  );
   problem.addEventListener("keydown", ({ key, target, isComposing }) => {
     if (key !== "Enter" || isComposing || !target.matches("input")) return;
     const part = target.closest(".part");
     if (part) check([part]);
-    if (part && part.dataset.verdict !== "right") return;
-    const next = parts().find((each) => each.dataset.verdict !== "right");
+    if (part && !["right", "follows"].includes(part.dataset.verdict)) return;
+    const open = parts().filter((each) => each.dataset.verdict !== "right");
+    const next = open.find((each) => !each.dataset.verdict) ?? open[0];
     if (next) one("input", next).focus();
     else one(".result", variant()).scrollIntoView({ block: "nearest" });
   });
   for (const button of all(".check", problem)) button.onclick = () => check(parts());
-  one(".one", problem).onclick = () => reveal(progress.attempt.steps + 1);
+  for (const button of all(".again", problem)) button.onclick = () => startOver(tryAgain);
+  one(".another", problem).onclick = () => startOver(variants[1] ? newNumbers : tryAgain);
+  one(".one", problem).onclick = () => reveal(saved().steps + 1);
   one(".all", problem).onclick = () => reveal(steps().length);
-  one(".another", problem).onclick = () => {
-    progress.variant = (progress.variant + 1) % variants.length;
-    progress.attempt = freshAttempt();
-    open();
-    one("h2", problem).focus();
-  };
-  open();
+  redraws.push(draw);
 }
 
 // Cards
 
 function setUpDeck(deck) {
   const cards = all(".card", deck);
-  const unknown = () => [...cards.keys()].filter((at) => !state.known.includes(data.cards[at]));
-  let queue = unknown();
+  let order = [...cards.keys()];
+  let turnedOver;
+  const queue = () => order.filter((at) => !state.known.includes(data.cards[at]));
 
-  function show(flipped) {
+  function draw() {
+    const [top] = queue();
+    const left = queue().length;
+    const flipped = left > 0 && top === turnedOver;
     cards.forEach((card, at) => {
-      card.hidden = at !== queue[0];
+      card.hidden = at !== top;
       card.classList.toggle("flipped", flipped);
     });
-    const known = cards.length - queue.length;
-    one(".count", deck).textContent = `${known}/${cards.length}`;
-    Object.assign(one("progress", deck), { max: cards.length, value: known });
-    one(".flip", deck).hidden = flipped || !queue.length;
+    one(".count", deck).textContent = `${cards.length - left}/${cards.length}`;
+    Object.assign(one("progress", deck), { max: cards.length, value: cards.length - left });
+    one(".flip", deck).hidden = flipped || !left;
     one(".known", deck).hidden = one(".unknown", deck).hidden = !flipped;
-    one(".done", deck).hidden = one(".restart", deck).hidden = queue.length > 0;
-    save();
+    one(".done", deck).hidden = one(".restart", deck).hidden = left > 0;
   }
 
-  function turn(flipped) {
-    show(flipped);
+  function turn(card) {
+    turnedOver = card;
+    draw();
     one("button:not([hidden])", deck).focus({ preventScroll: true });
   }
 
-  one(".flip", deck).onclick = () => turn(true);
-  for (const card of cards) card.onclick = () => turn(!card.classList.contains("flipped"));
+  one(".flip", deck).onclick = () => turn(queue()[0]);
+  cards.forEach((card, at) => (card.onclick = () => turn(at === turnedOver ? undefined : at)));
   one(".known", deck).onclick = () => {
-    state.known.push(data.cards[queue.shift()]);
-    turn(false);
+    change(() => state.known.push(data.cards[turnedOver]));
+    turn();
   };
   one(".unknown", deck).onclick = () => {
-    queue.push(queue.shift());
-    turn(false);
+    order = [...order.filter((at) => at !== turnedOver), turnedOver];
+    turn();
   };
   one(".restart", deck).onclick = () => {
-    state.known = [];
-    queue = unknown();
-    turn(false);
+    change(() => (state.known = []));
+    order = [...cards.keys()];
+    turn();
   };
-  show(false);
+  redraws.push(draw);
 }
 
 // Views. The address names the one on show, so the browser's Back button works.
 
-function showView() {
+function showView(wanted) {
   const views = all(".view");
-  const wanted = location.hash.slice(1) || state.view;
   const view = views.find((each) => each.dataset.view === wanted) ?? views[0];
-  state.view = view.dataset.view;
+  const hash = `#${view.dataset.view}`;
+  change(() => (state.view = view.dataset.view));
   views.forEach((each) => (each.hidden = each !== view));
   all(".tab").forEach((tab, at) => {
     tab.hidden = !tab.contains(view);
-    if (!tab.hidden) all("#tabs a")[at].hash = state.view;
+    if (!tab.hidden) all("#tabs a")[at].hash = hash;
   });
-  for (const link of all("nav a")) link.setAttribute("aria-current", link.hash === `#${state.view}`);
-  save();
+  for (const link of all("nav a")) link.setAttribute("aria-current", link.hash === hash);
+  if (location.hash !== hash) history.replaceState(null, "", hash);
   return view;
+}
+
+function drawEverything() {
+  for (const draw of [...redraws, showProgress, fitTables]) draw();
+}
+
+// The second half of a double tap would land on whatever the first put there.
+function ignoreDoubleTap(event) {
+  const isAction = event.target.closest(":is(.problem, #deck) :is(button:not(.one), a, .card)");
+  if (event.detail < 2 || !isAction) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 for (const input of all(".part input:not([type])")) {
   Object.assign(input, { autocomplete: "off", autocapitalize: "off", spellcheck: false, dir: "ltr" });
 }
+change(takeOverEarlierProgress);
 all(".problem").forEach(setUpProblem);
 all("#deck").forEach(setUpDeck);
-showView();
+showView(location.hash.slice(1) || state.view);
+drawEverything();
+addEventListener("click", ignoreDoubleTap, true);
+addEventListener("resize", fitTables);
+addEventListener("storage", () => {
+  load();
+  drawEverything();
+});
 addEventListener("hashchange", () => {
-  one("h2", showView()).focus({ preventScroll: true });
+  const view = showView(location.hash.slice(1));
+  drawEverything();
+  one("h2", view).focus({ preventScroll: true });
   scrollTo(0, 0);
 });

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.firefox import running
 from tests.keyboard import Keyboard, screen
 from tests.office import Office
 
@@ -33,3 +34,10 @@ def keyboard(office, tmp_path_factory):
 @pytest.fixture(scope="session")
 def chromium():
     return installed("Chromium", "chromium", "chromium-browser", "google-chrome", "chrome")
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    program = installed("Firefox", "firefox-esr", "firefox")
+    with running(program, tmp_path_factory.mktemp("firefox")) as browser:
+        yield browser

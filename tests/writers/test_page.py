@@ -1,14 +1,17 @@
 """The practice page, used in Chromium as a student would use it."""
 
+import json
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import tdexam
+from tdexam.bank.banks import topics
 from tests.banks import KINDS, write_bank, write_sheet
+from tests.writers.conftest import PHONE
 
-PHONE, DESKTOP = 340, 1280
+DESKTOP = 1280
 HOSTILE = "</script><script>alert(1)</script> <img src=x> #panic() *a* _b_ ]]> &amp; \"'"
 # The target is 1 + 0.9 × 5 = 5.5, the error 5.5 − 8 = −2.5, and V(A) becomes 8 − 0.25 = 7.75.
 FIXED = {
@@ -61,34 +64,6 @@ def sample(tmp_path_factory):
     return make_page(folder, bank=bank, problems=ids, roster=roster, title=HOSTILE)
 
 
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a page. Any error, dialog or request for another file fails the test."""
-    context, trouble = browser.new_context(offline=True, reduced_motion="reduce"), []
-    context.set_default_timeout(10_000)
-
-    def open_page(path, view="", width=PHONE, first=""):
-        page, address = context.new_page(), path.as_uri()
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda sent: sent.url.startswith(address) or trouble.append(sent.url))
-        page.set_viewport_size({"width": width, "height": 700})
-        page.add_init_script(first)
-        page.goto(f"{address}#{view}")
-        return page
-
-    yield open_page
-    context.close()
-    assert trouble == []
-
-
 def part(page, position):
     return page.locator(f".part[data-part='{position}']:visible")
 
@@ -122,12 +97,14 @@ def test_right_wrong_and_decimal_comma_replies(visit, sample, width):
     assert "Very close" in reply(page, 2, "7.753")
 
 
-def test_a_number_may_be_typed_in_many_ways(visit, sample):
+def test_a_slip_is_followed_through_though_only_the_last_box_is_entered(visit, sample):
     page = visit(sample, "problem-1")
-    for typed in ["−2.5", " - 2,50 ", "-5/2", "5 / −2", "-25e-1", "–2.5"]:
-        assert reply(page, 1, typed) == "Right.", typed
-    for typed in ["-2 5", "-2 1/2", "-2.5.0", "1/0", "-5/2/1", "-", ".", "two", "--2.5", "1e999"]:
-        assert reply(page, 1, typed).startswith("Type a number"), typed
+    part(page, 0).locator("input").fill("-33")
+    part(page, 1).locator("input").fill("-41")
+    reply(page, 2, "3.9")
+    verdicts = [part(page, at).get_attribute("data-verdict") for at in range(3)]
+    assert verdicts == ["wrong", "follows", "follows"]
+    expect(page.locator(".result:visible")).to_have_count(0)
 
 
 def test_both_ends_count_exactly_and_a_blank_is_not_zero(visit, sample):
@@ -170,15 +147,126 @@ def test_the_working_comes_a_step_at_a_time_and_help_earns_no_progress(visit, sa
     solve_fixed(page)
     assert solved_in(page, "C2") == [0, 1]
     press(page, "Try again")
+    expect(part(page, 0).locator("input")).to_have_value("")
     solve_fixed(page)
+    assert solved_in(page, "C2") == [0, 1]
+    expect(page.locator(".result:visible")).to_have_text("All right, with help from the working.")
+
+
+def test_reading_the_working_afterwards_takes_nothing_away(visit, sample):
+    solve_fixed(page := visit(sample, "problem-1"))
+    press(page, "Show all")
+    expect(page.locator(".result:visible")).to_have_text("Solved on your own.")
     assert solved_in(page, "C2") == [1, 1]
+
+
+def solve_drawn(page):
+    reward = int(re.search(r"pays (\d+) coins", page.inner_text("main"))[1])
+    assert reply(page, 0, str(reward + 1)) == "Right."
+    return reward
+
+
+def test_new_numbers_keep_each_attempt_and_say_when_they_come_round(visit, sample):
+    page = visit(sample, "problem-4")
+    part(page, 0).locator("input").fill("12345")
+    press(page, "Show all")
+    for _ in range(4):
+        assert "had these numbers before" not in page.inner_text("main")
+        press(page, "New numbers")
+    assert "had these numbers before" in page.inner_text("main")
+    expect(part(page, 0).locator("input")).to_have_value("12345")
+    press(page, "Try again")
+    solve_drawn(page)
+    expect(page.locator(".result:visible")).to_contain_text("new numbers to make it count")
+    assert solved_in(page, "C1") == [0, 4]
+
+
+@pytest.mark.parametrize("scrolled", [False, True])
+def test_new_numbers_stays_put_and_a_double_tap_counts_once(visit, sample, scrolled):
+    page = visit(sample, "problem-4")
+    press(page, "Show all")
+    page.evaluate(f"scrollTo(0, {9999 * scrolled})")
+    button = page.get_by_role("button", name="New numbers")
+    before = button.bounding_box()
+    page.mouse.dblclick(before["x"] + 9, before["y"] + 9)
+    assert button.bounding_box() == pytest.approx(before, abs=2)
+    expect(page.locator(".count:visible")).to_have_text("2/4")
+
+
+def test_a_double_tap_does_not_claim_a_card(visit, sample):
+    page = visit(sample, "cards")
+    page.get_by_role("button", name="Turn the card over").dblclick(position={"x": 20, "y": 9})
+    expect(page.locator(".count:visible")).to_have_text("0/2")
+
+
+def test_two_tabs_lose_nothing_and_hide_no_help(visit, sample):
+    older, newer = visit(sample, "problem-4"), visit(sample, "problem-1")
+    solve_fixed(newer)
+    expect(older.locator("a.solved")).to_have_count(1)
+    press(older, "Show all")
+    newer.get_by_role("link", name="Question 4").click()
+    expect(newer.locator(".end:visible")).to_be_visible()
+    solve_drawn(newer)
+    press(older, "New numbers")
+    solve_drawn(older)
+    expect(newer.locator(".count:visible")).to_have_text("1/4")
+    last = visit(sample, "problem-1")
+    expect(part(last, 2).locator("input")).to_have_value("7.75")
+    assert (solved_in(last, "C2"), solved_in(last, "C1")) == ([1, 1], [1, 4])
+
+
+def test_progress_from_the_first_release_is_kept(visit, sample):
+    code = visit(sample).inner_text("header p").split()[-1]
+    attempt = {"replies": {0: ["17"]}, "checked": {}, "forecast": "", "steps": 0, "helped": False}
+    old = json.dumps({"problems": {3: {"variant": 1, "solved": [0], "attempt": attempt}}})
+    page = visit(sample, "problem-4", first=f"localStorage['tdexam {code}'] = {old!r}")
+    expect(part(page, 0).locator("input")).to_have_value("17")
+    assert solved_in(page, "C1") == [1, 4]
+
+
+def test_back_returns_to_the_first_view(visit, sample):
+    page = visit(sample)
+    page.get_by_role("link", name="Problems").click()
+    expect(page.locator("h2:visible")).to_have_text("Question 1")
+    page.go_back()
+    expect(page.locator("[data-view=walk-1]")).to_be_visible()
+
+
+def test_a_student_in_firefox(firefox, sample):
+    older = firefox.open(sample)
+    firefox.open(sample, "problem-1")
+    for at, typed in enumerate(["6", "-2", "7,8"]):
+        firefox.on(f"[data-part='{at}'] input", "ElementSendKeys", text=f"{typed}\ue007")
+    assert "The discount was left out" in firefox.on(".verdict", "GetElementText")
+    assert "follows" in firefox.on("[data-part='2'] .verdict", "GetElementText")
+    assert "V(A)" in firefox.on("[data-part='2'] input", "GetComputedLabel")
+    firefox.send("SwitchToWindow", handle=older)
+    firefox.on("#tabs a:nth-child(2)", "ElementClick")
+    assert firefox.on("[data-part='2'] input", "GetElementProperty", name="value") == "7,8"
+    firefox.send("Back")
+    assert firefox.on("[data-view=walk-1] h2", "IsElementDisplayed")
+
+
+def test_a_screen_reader_is_given_the_math_in_each_name(visit, tmp_path):
+    rows = [row for row in KINDS if row["id"] in ("table", "formula-choice")]
+    page = visit(make_page(tmp_path, bank=write_bank(tmp_path, *rows)), "problem-1")
+
+    def names(role):
+        tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
+        return [node["name"]["value"] for node in tree if node["role"]["value"] == role]
+
+    boxes = names("textbox")
+    assert len(boxes) == 7 and all(re.search(r"\([AB]\)", name) for name in boxes)
+    page.get_by_role("link", name="Question 2").click()
+    expect(page.locator("h2:visible")).to_have_text("Question 2")
+    options = {name[1:].replace(" ", "") for name in names("radio")}
+    assert options == {"Rₜ₊₁+γV(Sₜ₊₁)−V(Sₜ)", "Rₜ₊₁/γ", "V(Sₜ)−Rₜ₊₁", "Noneofthese"}
 
 
 def test_each_variant_has_its_own_numbers_and_key(visit, sample):
     page, rewards = visit(sample, "problem-4"), set()
     for _ in range(4):
-        rewards.add(reward := int(re.search(r"pays (\d+) coins", page.inner_text("main"))[1]))
-        assert reply(page, 0, str(reward + 1)) == "Right."
+        rewards.add(solve_drawn(page))
         press(page, "New numbers")
     assert len(rewards) == 4 and solved_in(page, "C1") == [4, 4]
 
@@ -218,13 +306,14 @@ def test_a_keyboard_alone_reaches_everything(visit, sample):
         use("Next", f"walk-{stage}")
     use("Start practising", "problem-1")
     page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
     page.keyboard.type("down\n5,5\n-2.5\n7.75\n")
     assert solved_in(page, "C2") == [1, 1]
     for name in ["Show the first step", "Next step", "Show all"]:
         use(name)
     assert "1c = 7.750" in page.inner_text("main")
     use("Next question", "problem-2")
-    for key in ["Tab", "Space", "Tab", "Space", "Enter"]:
+    for key in ["Tab", "Tab", "Space", "Tab", "Space", "Enter"]:
         page.keyboard.press(key)
     assert part(page, 0).get_attribute("data-verdict") == "right"
     use("Cards", "cards")
@@ -259,18 +348,38 @@ LAYOUT_FAULTS = """() => [...document.querySelectorAll(".view")].flatMap((view) 
   dispatchEvent(new Event("hashchange"));
   view.querySelector(".all")?.click();
   const shown = view.querySelector(".variant") ?? view;
-  const cut = [document.documentElement, ...shown.querySelectorAll("p:not(.card *)")]
+  const boxes = [...shown.querySelectorAll(".part input:not([type])")];
+  for (const box of boxes) {
+    box.value = "-121.4389";
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  const blocks = shown.querySelectorAll("p:not(.card *), .wide");
+  const cut = [document.documentElement, ...boxes, ...blocks]
     .filter((each) => each.scrollWidth > each.clientWidth + 1);
   const lost = [...shown.querySelectorAll("table, svg, input")].filter((e) => !e.checkVisibility());
   return [...cut, ...lost].map((each) => `${view.dataset.view}: ${each.textContent.slice(0, 80)}`);
 })"""
 
 
-@pytest.mark.parametrize("topic", [None, "matrix"])
-def test_every_question_fits_a_phone_and_needs_no_math_font(visit, tmp_path, topic):
+@pytest.mark.parametrize("topic", [None, list(topics())])
+def test_every_question_fits_a_phone_and_needs_no_math_font(visit, firefox, tmp_path, topic):
     path = make_page(tmp_path, **({"topic": topic} if topic else {"bank": write_bank(tmp_path)}))
     assert visit(path).evaluate(LAYOUT_FAULTS) == []
+    firefox.open_narrow(path, PHONE + 20)
+    assert firefox.evaluate(LAYOUT_FAULTS) == []
     assert not re.search("<mi[^>]*>[\U0001d400-\U0001d7ff]", path.read_text(encoding="utf-8"))
+
+
+def test_a_table_too_wide_for_a_phone_has_a_heading_over_each_cell(visit, tmp_path):
+    states = ["harbourside", "marketplace", "countryside", "mountaintop", "underground"]
+    lines = "\n".join(f"{state} -> end; action procrastinate; reward -1234.5" for state in states)
+    row = FIXED | {"given": "alpha = 0.5\ngamma = 1\nV(*) = 1", "episode": lines, "ask": "final(*)"}
+    page = visit(make_page(tmp_path, bank=write_bank(tmp_path, row)), "problem-1")
+    assert page.evaluate(LAYOUT_FAULTS) == []
+    page.get_by_role("link", name="Problems").click()
+    expect(page.locator(".fill td").last.locator(".heading")).to_contain_text("underground")
+    page.set_viewport_size({"width": DESKTOP, "height": 700})
+    expect(page.locator(".heading:visible")).to_have_count(0)
 
 
 def test_a_table_is_filled_in_its_cells(visit, tmp_path):
@@ -284,6 +393,16 @@ def test_a_table_is_filled_in_its_cells(visit, tmp_path):
     verdicts = page.locator(".of-cell").all_inner_texts()
     assert [verdict == "Right." for verdict in verdicts] == [True] * 4 + [False, True]
     assert "accumulating trace adds 1" in verdicts[4]
+
+
+def test_a_teachers_script_from_the_first_release_has_its_keys(visit, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    (own / "page.js").write_text(
+        """const data = JSON.parse(document.querySelector("#data").textContent);
+        const found = [data.keys[0][0][0].right, document.querySelector("#say-right").innerHTML];"""
+    )
+    page = visit(make_page(tmp_path, bank=write_bank(tmp_path, FIXED), templates=own))
+    assert page.evaluate("found") == [[{"between": ["10999/2000", "11001/2000"]}], "Right."]
 
 
 def test_templates_change_the_words_and_an_exams_page_is_the_teachers(visit, tmp_path):

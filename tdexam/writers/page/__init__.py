@@ -1,29 +1,41 @@
 """The practice page: one file that works offline, with every answer worked out beforehand."""
 
+from typing import Any
+
 from markupsafe import Markup
 
 from tdexam.notation.text import Text
-from tdexam.paper import Paper
+from tdexam.paper import Paper, Question
 from tdexam.templates import Words
 from tdexam.writers import Output
 from tdexam.writers.page.keys import keys
 from tdexam.writers.page.questions import variant
+from tdexam.writers.page.schemes import scheme
 from tdexam.writers.page.typesetting import inline
 from tdexam.writers.page.walkthrough import walkthrough
 
-_SCRIPTS = ("page.js", "walkthrough-formulas.js", "walkthrough.js")
+_SCRIPTS = ("terms.js", "replies.js", "page.js", "walkthrough-formulas.js", "walkthrough.js")
 
 
 def write_paper(paper: Paper, output: Output) -> None:
     templates = output.templates
     words, labels = templates.words("page"), templates.labels
     remarks: dict[Text, int] = {}
-    problems = [(question, *question.spares) for question in paper.questions]
-    every_key = [[keys(each, remarks) for each in variants] for variants in problems]
+    problems = list(map(_variants, paper.questions))
+    said = {name: inline(words.text(name)) for name in words.sources}
+    data: dict[str, Any] = {
+        "code": paper.code,
+        "words": {name: text for name, text in said.items() if "." not in name},
+        "schemes": [[scheme(each, remarks) for each in variants] for variants in problems],
+        "cards": [card.id for card in output.cards],
+        "or": inline(labels.text("or")),
+    }
+    if "data.keys" in templates.source("page.js"):
+        data["keys"] = [[keys(each, remarks) for each in variants] for variants in problems]
     page = templates.render(
         "page.html.j2",
         paper=paper,
-        words={name: inline(words.text(name)) for name in words.sources},
+        words=said,
         labels={name: labels(name) for name in ("forecast", "why", "answers", "verify", "code")},
         style=Markup(templates.source("page.css") + templates.source("walkthrough.css")),
         script=Markup("".join(map(templates.source, _SCRIPTS))),
@@ -34,15 +46,17 @@ def write_paper(paper: Paper, output: Output) -> None:
             for each in problems
         ],
         cards=[(inline(card.front), inline(card.back)) for card in output.cards],
-        data={
-            "code": paper.code,
-            "keys": every_key,
-            "remarks": list(map(inline, remarks)),
-            "cards": [card.id for card in output.cards],
-            "or": inline(labels.text("or")),
-        },
+        data=data | {"remarks": list(map(inline, remarks))},
     )
     output.answers(paper, "pages", "practice.html").write_bytes(page.encode())
+
+
+def _variants(question: Question) -> list[Question]:
+    """A problem with few variants may be dealt one twice, which the page offers once."""
+    found: dict[str, Question] = {}
+    for each in (question, *question.spares):
+        found.setdefault(each.variant, each)
+    return list(found.values())
 
 
 def _groups(paper: Paper, output: Output, words: Words) -> dict[str, list[int]]:

@@ -1,4 +1,4 @@
-"""What the page compares a reply with, so that its script needs no rule of its own."""
+"""What a teacher's own page.js compares a reply with, if it was copied from release 0.1.0."""
 
 from typing import Any
 

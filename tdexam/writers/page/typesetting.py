@@ -7,8 +7,8 @@ from html import escape
 
 from markupsafe import Markup
 
-from tdexam.notation.latex import mathml
-from tdexam.notation.text import Span, Text
+from tdexam.notation.latex import mathml, to_unicode
+from tdexam.notation.text import Span, Text, plain
 from tdexam.paper import Block, Figure, Table
 
 # About as many characters as fit a phone's line.
@@ -20,7 +20,7 @@ _NAME = re.compile(r"<mi>([^<]{2,}|[^\w<])</mi>")
 _RARE_LETTER = re.compile("<mi[^>]*>([\U0001d400-\U0001d7ff]+)</mi>")
 _PRIMED = re.compile(r"<msup>(<mi>[^<]*</mi>)<mo[^>]*>([′″]+)</mo></msup>")
 # A browser would start a line with the full stop that follows a formula.
-_LAST_FORMULA = re.compile(r"(<math>(?:(?!<math>).)*?</math>[.,;:?)]+)")
+_LAST_FORMULA = re.compile(r"(<math (?:(?!<math ).)*?</math>[.,;:?)]+)")
 
 
 @lru_cache(maxsize=2048)
@@ -54,7 +54,13 @@ def _spans(text: Text) -> str:
 def _span(span: Span) -> str:
     if span.tex is None:
         return escape(span.text)
-    return "".join(map(_formula, _pieces(span.tex) if len(span.text) > _LONGEST else [span.tex]))
+    pieces = _pieces(span.tex) if len(span.text) > _LONGEST else [span.tex]
+    texts = map(to_unicode, pieces) if pieces[1:] else [span.text]
+    # Without a label, math is left out of the name of an option or a box.
+    return "".join(
+        _formula(tex).replace("<math>", f'<math aria-label="{escape(plain((Span(text),)))}">', 1)
+        for tex, text in zip(pieces, texts, strict=True)
+    )
 
 
 def _pieces(tex: str) -> list[str]:
