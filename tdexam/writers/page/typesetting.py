@@ -13,8 +13,8 @@ from tdexam.paper import Block, Figure, Table
 
 # About as many characters as fit a phone's line.
 _LONGEST = 26
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}+=]|(?<=[\d)}] )-|(?<=[\d)]),(?= )")
-_BREAKS = {"+", "-", "=", ",", "\\leftarrow", "\\approx"}
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[{}+=]|(?<=[\d)}] )-|(?<=[\d)]),(?= )|(?<= )/(?= )")
+_BREAKS = {"+", "-", "=", ",", "/", "\\times", "\\leftarrow", "\\approx"}
 _NESTING = {"{": 1, "\\left": 1, "\\begin": 1, "}": -1, "\\right": -1, "\\end": -1}
 _NAME = re.compile(r"<mi>([^<]{2,}|[^\w<])</mi>")
 _RARE_LETTER = re.compile("<mi[^>]*>([\U0001d400-\U0001d7ff]+)</mi>")
