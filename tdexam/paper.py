@@ -110,6 +110,7 @@ class Input(NamedTuple):
 class WorkedStep(NamedTuple):
     """A line of working: `symbols = numbers = result`, where `numbers` may be empty.
 
+    An equation with unknowns in it has no `result`. Only a step with a `cell` has a live value.
     `result` carries its own `=` or `≈`. `live_numbers` is a formula whose value is
     `plain(numbers)`. `heading` is set on the first step of a stage.
     """
@@ -119,7 +120,7 @@ class WorkedStep(NamedTuple):
     numbers: Text
     result: Text
     why: Text
-    cell: int
+    cell: int | None
     live_numbers: str
 
     def sums(self, equals: Span = _EQUALS) -> Text:
@@ -128,7 +129,7 @@ class WorkedStep(NamedTuple):
 
     @property
     def line(self) -> Text:
-        return (*self.symbols, *self.sums(), _SPACE, *self.result)
+        return (*self.symbols, *self.sums(), *(self.result and (_SPACE, *self.result)))
 
 
 class Check(NamedTuple):
@@ -152,6 +153,13 @@ class Solution(NamedTuple):
     places: int
     notes: tuple[Text, ...] = ()
     figures: tuple[Figure, ...] = ()
+    takeaway: Text = ()
+
+    @property
+    def closing(self) -> list[tuple[str, Text]]:
+        """What comes after the working and its checks, each with its key in labels.toml."""
+        texts = {"outcome": self.forecast[1] if self.forecast else (), "takeaway": self.takeaway}
+        return [(label, text) for label, text in texts.items() if text]
 
 
 class Question(NamedTuple):

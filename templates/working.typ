@@ -26,12 +26,12 @@
 
 #let working(question, words) = {
   if question.forecast != none {
-    let (asked, answer) = question.forecast
-    par[#bold(words.forecast)#h(0.7em)#slanted(say(asked)) #say(answer)]
+    par[#bold(words.forecast)#h(0.7em)#slanted(say(question.forecast.first()))]
   }
   for note in question.notes { par(say(note)) }
   for each in question.steps { step(each, words.why) }
   question.pictures.map(picture).join()
+  for (label, body) in question.closing { par[#bold(label)#h(0.7em)#say(body)] }
 }
 
 #let answers(parts, words) = piece(lines: parts.len() / 2, stroke: 0.6pt, inset: 0.8em, {

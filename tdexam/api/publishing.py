@@ -16,7 +16,7 @@ from tdexam.writers import Output
 # Each format's module under tdexam.writers, and the extras that it shows.
 _WRITERS = {
     "xlsx": ("workbooks", Needs()),
-    "md": ("markdown", Needs()),
+    "md": ("markdown", Needs(figures=1)),
     "pdf": ("pdf", Needs(figures=2)),
     "html": (
         "page",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tdexam import limits
 from tdexam.bank import statements
-from tdexam.bank.model import Ask, Expectation, Oversight, Statement
+from tdexam.bank.model import Ask, Expectation, Oversight, Reason, Statement
 from tdexam.bank.statements import Names
 from tdexam.core.scenario import WORD_SETTINGS
 from tdexam.errors import Faults, Place, TdexamError, suggest
@@ -16,6 +16,7 @@ from tdexam.notation.phrases import Phrase
 from tdexam.sheets import Row, whole_number
 
 _BLOCK = re.compile(r"\{ *(table|episode|world|rules) *\}[.,;]?", re.I)
+_GUARD = re.compile(r"if\b ?(.+)", re.I)
 _MARKS = re.compile(r"([0-9]{1,4}(?:[.,][0-9]{1,2})?|1/[24]) ?marks?", re.I)
 _DECIMALS = re.compile(r"([0-9]+) ?decimals?", re.I)
 
@@ -75,6 +76,25 @@ def read_conditions(row: Row, column: str, names: Names | None, faults: Faults) 
                 raise TdexamError(f"{source[:60]} is no condition. Compare it, as in delta(1) > 0.")
             conditions.append(Statement(expr, source, place, text))
     return conditions
+
+
+def read_reasons(row: Row, names: Names, faults: Faults) -> tuple[Reason, ...]:
+    """Read each `quantity ::: reason`, or `quantity; if condition ::: reason`."""
+    reasons = []
+    for line, place in row.lines("reasons"):
+        with faults.at(place):
+            source, text = with_text(line, names)
+            quantity, *clauses = split(source)
+            expr, guard = names.expression(quantity), _GUARD.fullmatch("; ".join(clauses))
+            when = names.expression(guard[1]) if guard else None
+            is_one = not any("*" in ref.args for ref in refs(expr))
+            if not (text and is_one) or (clauses and not (when and _is_condition(when))):
+                raise TdexamError(
+                    "name one step, and give its reason after :::, as in `delta(1) ::: ...` or "
+                    "`delta(1); if delta(1) > 0 ::: ...`."
+                )
+            reasons.append(Reason(expr, when, text, place))
+    return tuple(reasons)
 
 
 def read_story(row: Row, names: Names, faults: Faults) -> tuple[Phrase | str, ...]:

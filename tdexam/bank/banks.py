@@ -21,8 +21,8 @@ from tdexam.sheets import Row, Sheet, read_rows, read_sheets
 COLUMNS = {
     "Problems": (
         *("id", "cell", "topic", "difficulty", "title", "method", "given", "episode", "world"),
-        *("what if", "require", "story", "tells", "forecast", "ask", "options", "verify"),
-        *("traps", "decimals", "example", "expect"),
+        *("what if", "require", "story", "tells", "forecast", "ask", "options", "reasons"),
+        *("verify", "takeaway", "traps", "decimals", "example", "expect"),
     ),
     "Matrix": ("id", "name", "special", "require"),
     "Mistakes": ("id", "instead", "methods", "feedback"),
@@ -149,6 +149,8 @@ def _as_problem(card: Row) -> Row:
     right = " ".join((card.get("right") or card.get("back")).split())
     cells = {key: card.get(key) for key in ("id", "cell", "topic")}
     cells |= {"story": card.get("front"), "options": f"{right}\n{card.get('wrong')}"}
+    # Where the back is not itself the right option, it says why that is right.
+    cells["takeaway"] = card.get("back") if card.get("right") else ""
     letters = {"story": card.letters["front"], "options": card.letters["wrong"]}
     return replace(card, cells=cells, letters=card.letters | letters)
 

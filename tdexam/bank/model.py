@@ -89,6 +89,15 @@ class GivenLine(NamedTuple):
     place: Place
 
 
+class Reason(NamedTuple):
+    """A row's own reason for one step, given only `when` a condition holds, if it has one."""
+
+    expr: Expr
+    when: Expr | None
+    text: Phrase
+    place: Place | None
+
+
 class Ask(NamedTuple):
     """One line of `ask`. A quantity with `*` in it asks for a table."""
 
@@ -171,6 +180,10 @@ class Problem:
     # What the row's own wording says, so that it is not stated again: see `read_tells`.
     tells: frozenset[str]
     options: tuple[Phrase, ...]
+    # Why each option is right or wrong, where the row says.
+    explanations: tuple[Phrase | None, ...]
+    reasons: tuple[Reason, ...]
+    takeaway: Phrase | None
     forecast: tuple[Phrase, Phrase] | None
     verifies: tuple[Statement, ...]
     # None where the column is blank.

@@ -57,10 +57,13 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     used = _check_names(found, everywhere, walker, names, faults)
 
     asked = _asks(row, names, faults)
-    options = _options(row, asked, names, faults)
+    options, explanations = _options(row, asked, names, faults)
     story = asks.read_story(row, names, faults)
     tells = asks.read_tells(row, [*found.givens, *found.starred, *what_ifs], faults)
-    forecast = None
+    reasons = asks.read_reasons(row, names, faults)
+    forecast = takeaway = None
+    with faults.at(row.place("takeaway")):
+        takeaway = names.phrase(" ".join(text.split())) if (text := row.get("takeaway")) else None
     with faults.at(row.place("forecast")):
         forecast = asks.read_forecast(row.get("forecast"), names)
     requires = _inherited(row, shared, faults) + asks.read_conditions(row, "require", names, faults)
@@ -77,12 +80,15 @@ def read_problem(row: Row, shared: Shared) -> Problem:
 
     phrases: list[tuple[Phrase | str | None, Place | None]] = [
         *((phrase, row.place("story")) for phrase in story),
-        *((phrase, row.place("options")) for phrase in options),
+        *((phrase, row.place("options")) for phrase in (*options, *explanations)),
+        *((reason.text, reason.place) for reason in reasons),
+        (takeaway, row.place("takeaway")),
         *((phrase, row.place("forecast")) for phrase in forecast or ()),
         *((ask.prompt, ask.place) for ask in asked),
         *((verify.text, verify.place) for verify in verifies),
     ]
     used += _placeholders(phrases, faults)
+    used += [(e, each.place) for each in reasons for e in (each.expr, each.when) if e]
     used += [(ask.expr, ask.place) for ask in asked]
     used += [(each.expr, each.place) for each in (*requires, *verifies)]
     used += [(e, each.place) for each in expectations for e in (each.actual, each.expected)]
@@ -124,6 +130,9 @@ def read_problem(row: Row, shared: Shared) -> Problem:
         story=story,
         tells=tells.union(*(found.starred.get(key, ()) for key in tells)),
         options=options,
+        explanations=explanations,
+        reasons=reasons,
+        takeaway=takeaway,
         forecast=forecast,
         verifies=tuple(verifies),
         traps=traps,
@@ -272,20 +281,25 @@ def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
     return asked
 
 
-def _options(row: Row, asked: Sequence[Ask], names: Names, faults: Faults) -> tuple[Phrase, ...]:
-    options = []
+def _options(
+    row: Row, asked: Sequence[Ask], names: Names, faults: Faults
+) -> tuple[tuple[Phrase, ...], tuple[Phrase | None, ...]]:
+    """Read the options, and the explanation that each may have after `:::`."""
+    options, explanations = [], []
     lines = row.lines("options")
     for line, place in lines:
         with faults.at(place):
-            options.append(names.phrase(line))
+            option, _, why = (piece.strip() for piece in line.partition(":::"))
+            explanations.append(names.phrase(why) if why else None)
+            options.append(names.phrase(option))
     wanted = sum(ask.expr.key == OPTION for ask in asked)
-    distinct = len({line for line, _ in lines})
+    distinct = len({line.partition(":::")[0].strip() for line, _ in lines})
     if (wanted or lines) and not (wanted == 1 and 2 <= distinct == len(lines) <= 10):
         faults.add(
             "list 2 to 10 different options, the right one first, and ask for `option` once.",
             row.place("options"),
         )
-    return tuple(options)
+    return tuple(options), tuple(explanations)
 
 
 def _inherited(row: Row, shared: Shared, faults: Faults) -> list[Statement]:

@@ -12,8 +12,11 @@ def eliminate(
     one: Any,
     keep: Callable[[Any], Any] = lambda value: value,
     solved: Callable[[str, Any], Any] = lambda _, value: value,
+    watch: Callable[[str, str, Equation], None] | None = None,
 ) -> dict[str, Any]:
     """Gaussian elimination. `keep` and `solved` let a caller turn each result into a step.
+
+    `watch` is told of each changed equation: its unknown, the one that left it, and its new form.
 
     It needs no pivoting: where A holds discounted chances, a pivot is 0 only if there is no
     finite solution. So the same steps are right for any numbers.
@@ -27,6 +30,8 @@ def eliminate(
             pivot = keep(one - row.pop(name))
             constants[name] = keep(constants[name] / pivot)
             rows[name] = row = {other: keep(x / pivot) for other, x in row.items()}
+            if watch:
+                watch(name, name, (constants[name], dict(row)))
         for later in names[position + 1 :]:
             into = rows[later]
             if name in into:
@@ -34,6 +39,8 @@ def eliminate(
                 constants[later] = keep(constants[later] + factor * constants[name])
                 for other, x in row.items():
                     into[other] = keep(into[other] + factor * x if other in into else factor * x)
+                if watch:
+                    watch(later, name, (constants[later], dict(into)))
     values: dict[str, Any] = {}
     for name in reversed(names):
         value = constants[name]

@@ -17,12 +17,14 @@ class Kind(NamedTuple):
     formula: str = ""
     also: str = ""
     is_update: bool = False
+    # Whether it is an equation with unknowns in it, which has no value to print.
+    has_unknowns: bool = False
     like: str = ""
     reading: Mapping[str, str] = {}
 
 
 def _update(formula: str, also: str = "", **reading: str) -> Kind:
-    return Kind(formula, also, is_update=True, like="new", reading=reading)
+    return Kind(formula, f"{also} offline", is_update=True, like="new", reading=reading)
 
 
 KINDS = {
@@ -31,7 +33,7 @@ KINDS = {
     "chance": Kind("p", "outcomes"),
     "target": Kind("R + gamma * next", "old ends"),
     "delta": Kind("target - old"),
-    "new": Kind("old + alpha * delta", "target", is_update=True),
+    "new": Kind("old + alpha * delta", "target offline", is_update=True),
     "best": Kind("max(values)"),
     "expected": Kind("(1 - epsilon) * max(values) + epsilon * mean(values)", "actions"),
     "evaluated": Kind("other", "values other_values"),
@@ -44,7 +46,7 @@ KINDS = {
     "blend": Kind("R + gamma * ((1 - lambda) * next + lambda * later)"),
     "fade": Kind("gamma * lambda * e"),
     "credit": _update("old + alpha * delta * e", delta="delta * e"),
-    "weight": _update("old + alpha * delta * x", "next_x", delta="delta * x"),
+    "weight": _update("old + alpha * delta * x", "next_x norm", delta="delta * x"),
     "count": Kind("visits", "steps"),
     "ratio": Kind("pi / b * later"),
     "corrected": _update("old + alpha * rho * delta", "target", delta="rho * delta"),
@@ -66,6 +68,7 @@ KINDS = {
     **dict.fromkeys(
         ["estimate", "backup", "action_value", "solved", "step_size", "converged"], Kind()
     ),
+    **dict.fromkeys(["unknown", "equation", "substituted", "collected"], Kind(has_unknowns=True)),
 }
 FORMULAS = {name: parse(kind.formula) for name, kind in KINDS.items() if kind.formula}
 VARIABLES = {

@@ -122,6 +122,7 @@ def _trace(work: Work, line: str, *names: str) -> Expr:
     if not work.method.has_traces:
         raise _absent(work, "traces")
     _value(work, {}, *names)
+    work.rules += [] if work.method.name in work.rules else [work.method.name]
     return work.quantities.get(("trace", _number(work, line), *names), ZERO)
 
 
@@ -165,7 +166,7 @@ def _change(work: Work, *names: str) -> Expr:
     rises, falls, stays = map(Const, CHANGES)
     lower = apply("if", [apply("<", [moved, ZERO]), falls, stays])
     verdict = apply("if", [apply(">", [moved, ZERO]), rises, lower])
-    step = work.write("direction", Symbol("change", names), verdict)
+    step = work.write("direction", Symbol("change"), verdict)
     step.shows = None
     return step
 

@@ -55,6 +55,7 @@ class Step(Expr):
     """One named value, with its formula over earlier steps. Its key is its place in the plan."""
 
     __slots__ = (
+        "beside",
         "computes",
         "formula",
         "holds_if",
@@ -74,6 +75,8 @@ class Step(Expr):
         self.shows: Expr | None = formula
         # What its formula takes for granted of the numbers, such as which actions are best.
         self.holds_if: Expr | None = None
+        # Further steps that a working prints with it, though its value does not rest on them.
+        self.beside: list[Step] = []
         self.names: Mapping[str, Any] = {}
         self.place: Place | None = None
         self.uses: list[Step] | None = None

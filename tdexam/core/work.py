@@ -174,10 +174,11 @@ class Work:
         finally:
             self.stage = stage
 
-    def numbered(self, name: str, line: Line, upper: str = "") -> Symbol:
-        """Name a line's step: `δ₂`, or plain `δ` where there is only one line."""
-        alone = len(self.episodes) == 1 and len(self.moves) == 1
-        return Symbol(name, (), "" if alone else str(line.k), upper)
+    def numbered(self, name: str, line: Line, upper: str = "", later: int = 0) -> Symbol:
+        """Name a line's step by its time, as `δ₀` on line 1; by its outcome; or plain `δ`."""
+        if not self.episodes:
+            return Symbol(name, (), "", f"({line.k})" if len(self.moves) > 1 else "")
+        return Symbol(name, (), str(line.k - 1 + later) if len(self.all_lines) > 1 else "", upper)
 
     def record(self, quantity: str, line: Line, value: Expr) -> Expr:
         """Let a bank ask for the value as `quantity(k)`."""
@@ -219,7 +220,9 @@ class Work:
         old = self.read(entry, self.table)
         for rate in VARIABLES[kind].intersection(STEP_SIZES).difference(names):
             names[rate] = self.step_size(rate, entry, line)
-        step = self.step(kind, Symbol(entry[0], entry[1:]), line.k, old=old, **names)
+        is_offline = self.held is not self.table
+        symbol = Symbol(entry[0], entry[1:], upper="′" * is_offline)
+        step = self.step(kind, symbol, line.k, old=old, offline=Const(is_offline), **names)
         self.table[entry] = step
         return step
 
@@ -296,14 +299,16 @@ class Work:
             raise error.at(move.place) from None
 
     def reward(self, line: Line) -> Expr:
-        first = (line.k - 1) % len(self.moves) + 1
-        found = self.quantities.get(("reward", first))
-        if found is None:
-            symbol = Symbol("R", (), str(first) if len(self.moves) > 1 else "")
-            found = self.step("reward", symbol, R=self.amount(line.move.reward, line.move))
-            found.place = line.move.place
-            self.quantities["reward", first] = found
-        return self.record("reward", line, found)
+        """Write the reward of a line, Rₜ₊₁. A repeated episode's is the first one's over again."""
+        if found := self.quantities.get(("reward", line.k)):
+            return found
+        symbol, first = self.numbered("R", line, later=1), (line.k - 1) % len(self.moves) + 1
+        if first == line.k:
+            step = self.step("reward", symbol, R=self.amount(line.move.reward, line.move))
+        else:
+            step = self.write("reward", symbol, self.reward(line._replace(k=first)))
+        step.place = line.move.place
+        return self.record("reward", line, step)
 
     def next(self, line: Line, ahead: Ahead) -> Expr:
         """Find the value to bootstrap from: 0 at a terminal state, whatever the table lists."""

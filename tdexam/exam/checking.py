@@ -96,6 +96,7 @@ def solve_once(problem: Problem, is_strict: bool = True) -> None:
         faults.errors += unused(drawn)
     if drawn and not problem.walker:
         placed = [(each.expr, each.place) for each in (*problem.requires, *problem.verifies)]
+        placed += [(reason.expr, reason.place) for reason in problem.reasons]
         for expr, place in placed + [(ask.expr, ask.place) for ask in problem.asks]:
             with faults.at(place):
                 if not (isinstance(expr, Ref) and "*" in expr.args):

@@ -45,11 +45,14 @@ class Printer:
         """The paper with each set of extras, sharing the work that they have in common."""
         questions: dict[Needs, list[Question]] = {each: [] for each in needs}
         for number, variant in enumerate(self.bank.variants(issued), 1):
-            worded: dict[tuple[int, WrongAnswers, bool], Question] = {}
+            worded: dict[tuple[WrongAnswers, bool], Question] = {}
+            drawn: dict[tuple[int, WrongAnswers, bool], Question] = {}
             for each in needs:
-                if each[:3] not in worded:
-                    worded[each[:3]] = self._question(variant, number, each)
-                made = worded[each[:3]]
+                if each[1:3] not in worded:
+                    worded[each[1:3]] = self._question(variant, number, each._replace(figures=0))
+                if each[:3] not in drawn:
+                    drawn[each[:3]] = self._with_figures(worded[each[1:3]], variant, each)
+                made = drawn[each[:3]]
                 if each.spares and not variant.problem.is_fixed:
                     made = made._replace(spares=self._spares(variant, number, issued["code"], each))
                 questions[each].append(made)
@@ -71,6 +74,9 @@ class Printer:
             from tdexam.wording.schemes import scheme
 
             worded = worded._replace(scheme=scheme(variant, self.symbols))
+        return self._with_figures(worded, variant, needs)
+
+    def _with_figures(self, worded: Question, variant: Variant, needs: Needs) -> Question:
         if not needs.figures:
             return worded
         from tdexam.wording.illustrations import illustrate

@@ -85,18 +85,22 @@ def episodes(routes: Sequence[Route], lettering: Lettering) -> Figure:
 
 
 def chain(
-    route: Route, rows: Sequence[ValueRow], lettering: Lettering, captions: Sequence[Text] = ()
+    route: Route,
+    rows: Sequence[ValueRow],
+    lettering: Lettering,
+    captions: Sequence[Text] = (),
+    flows: bool = True,
 ) -> Figure:
-    """Value flows back into each state that some row has changed."""
+    """Draw an episode over its values. If value `flows`, an arc leads to each changed state."""
     sketch = Sketch()
     cells = [[() if v is None else lettering.number(v) for v in row.values] for row in rows]
     beneath = [max(width_of(c, bold=True) for c in column) for column in zip(*cells, strict=True)]
     centres = _centres(route, beneath, _ROOMY - max(width_of(row.title, SMALL) for row in rows))
     _draw(sketch, route, centres, 0)
     learners = sorted(frozenset().union(*(row.changed for row in rows)) - {len(route.rewards)})
-    for i in learners:
+    for i in learners if flows else ():
         sketch.arc(centres[i + 1] - 5, centres[i] + 5, -HEIGHT / 2 - 1, 24, RUST, DASHED)
-    if learners:
+    if learners and flows:
         middle = (centres[learners[0]] + centres[learners[-1] + 1]) / 2
         flow = lettering.words.text("chain.flow")
         sketch.write(flow, (middle, -56, MIDDLE), size=SMALL, colour=RUST)

@@ -115,7 +115,11 @@ def worked_lines(variant: Variant, trace: Trace) -> list[Step]:
     for ask in variant.all_asks:
         trace[ask.expr]
     steps = needed_for(asked)
-    return [step for step in steps if step.kind != "given" and isinstance(step.formula, Op)]
+    return [
+        step
+        for step in steps
+        if step.kind not in ("given", "scratch") and isinstance(step.formula, Op)
+    ]
 
 
 def _planted(mistake: Mistake, use: int) -> Planted:

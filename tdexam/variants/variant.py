@@ -77,6 +77,9 @@ def _lay_out(trace: Trace, problem: Problem) -> _Parts | TdexamError:
         # A `require` may yet reject this draw: an episode too short for `delta(4)`, say.
         parts = error
     statements = (*problem.equations.values(), *problem.requires, *problem.verifies)
+    for reason in problem.reasons:
+        with suppress(TdexamError):
+            trace.step(reason.expr)
     for expr in (*printed(problem), *(each.expr for each in statements)):
         with suppress(TdexamError):
             trace.goal(expr)
@@ -201,6 +204,10 @@ class Variant:
             ):
                 found.append(expr)
         return found + ([problem.equations[key].expr] if key in problem.equations else [])
+
+    def with_other(self, values: Guess) -> "Variant":
+        scenario = self.scenario._replace(numbers={**self.scenario.numbers, **values})
+        return Variant(self.problem, scenario, self.episode)
 
     def with_values(self, values: Guess, changes: tuple[Change, ...] = ()) -> Trace:
         scenario = Scenario(self.scenario.situation, {**self.scenario.numbers, **values})

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from tdexam.bank.model import FIRST_ERROR
 from tdexam.core.steps import needed_for
-from tdexam.notation.expressions import Expr, as_text
+from tdexam.notation.expressions import as_text
 from tdexam.notation.text import Text, join, prose
 from tdexam.paper import Block, Table
 from tdexam.variants.choices import worked_lines
 from tdexam.wording.stories import Story
+from tdexam.wording.tables import paragraph
 from tdexam.wording.working import Working
 
 
@@ -20,15 +21,14 @@ def faulty_working(story: Story) -> Iterator[Block]:
     lines = worked_lines(variant, faulty)
     givens = {step for step in needed_for(lines) if step.kind == "given"}
     decimals = max(ask.decimals for ask in variant.all_asks)
-    shown: dict[Expr, str] = dict.fromkeys(lines, "")
-    working = Working(story.problem, faulty, story.symbols, shown, [], givens, (), decimals)
-    _, steps = working.fill(faulty.values, lambda now, before: ())
-    by_cell = {step.cell: step for step in steps}
+    working = Working(story, faulty, dict.fromkeys(lines, ""), givens, decimals)
+    by_cell = {step.cell: step for step in working.steps(story, faulty)}
     rows = []
     for number, line in enumerate(lines, 1):
-        step = by_cell[working.cell(line)]._replace(symbols=(story.symbols.step(line),))
+        step = by_cell[working.cells.index(line)]._replace(symbols=(story.symbols.step(line),))
         rows.append((prose(str(number)), (join(*step.line),)))
-    yield story.words.text("stated.faulty")
+    is_timed = story.trace.work.episodes and any(line.symbol.lower for line in lines)
+    yield paragraph(map(story.words.text, ["stated.faulty", *["stated.time"] * bool(is_timed)]))
     yield Table(
         (story.words.text("tables.line"), story.words.text("tables.working")),
         tuple(rows),

@@ -179,6 +179,8 @@ def usual_prompt(story: Story, ref: Expr) -> Text:
         fields["k"] = str(len(work.all_lines))
     if fields.get("e", "").lower() == "last":
         fields["e"] = str(len(work.after_episode))
+    if ref.name == "delta":
+        symbol = story.symbols.symbol(Symbol("delta"))  # Its index is a time, which is not shown.
     if ref.name == "trace":
         symbol = story.symbols.symbol(Symbol("e", names[1:]))
     cases = [

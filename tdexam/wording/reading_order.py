@@ -9,8 +9,7 @@ def reading_order(steps: Sequence[Step], goals: Mapping[Step, str]) -> list[tupl
     """Each step, given in the order of planning, with the stage to print it under.
 
     Derived givens come first. A step that only a what-if uses is printed in that what-if, though
-    the main run made it; `goals` has the run that each asked step is read from. The unknowns of a
-    set of equations are read first to last.
+    the main run made it; `goals` has the run that each asked step is read from.
     """
     places: dict[Step, tuple[int, int]] = {}
     stages = {step: step.stage for step in steps}
@@ -19,7 +18,7 @@ def reading_order(steps: Sequence[Step], goals: Mapping[Step, str]) -> list[tupl
     preliminary: set[Step] = set()
     for step in steps:
         opening.setdefault(step.stage, step.key)
-        for source in step.inputs():
+        for source in (*step.inputs(), *step.beside):
             users.get(source, []).append(step)
         is_own = step.kind == "given" and not step.stage.run
         if is_own and all(each in preliminary or each not in users for each in step.inputs()):
@@ -28,8 +27,6 @@ def reading_order(steps: Sequence[Step], goals: Mapping[Step, str]) -> list[tupl
         places[step] = (step.key, 0)
         if step in preliminary:
             places[step] = (-1, step.key)
-        elif step.kind == "solved":
-            places[step] = (opening[step.stage], -step.key)
         elif step.stage.run or goals.get(step) == "" or not all(stages[u].run for u in users[step]):
             continue
         elif users[step]:

@@ -96,7 +96,10 @@ class Stated:
         self.shown |= self._in_schedules({*self.shown, *needed})
         self._choose_blocks([key for key in needed if key not in self.shown])
         self.shown |= set(self.added)
-        self.named |= {*self.added, *self.defined}
+        self.named |= {*self.added, *self.defined, *TABLES}
+        self.named |= (
+            set(tabled(problem)) if "table" in problem.story or not problem.story else set()
+        )
         # The steps whose values it prints, from which the working starts.
         self.starts = {step for step in needed_for(roots) if self._is_printed(step)}
 

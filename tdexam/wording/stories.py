@@ -6,11 +6,11 @@ from contextlib import suppress
 from tdexam.bank.statements import placeholder
 from tdexam.core.givens import is_counter, spelt_out, varies
 from tdexam.core.memo import cached_in
-from tdexam.core.scenario import STEP_SIZES, TABLES, WORD_SETTINGS, axes_of
+from tdexam.core.scenario import STEP_SIZES, TABLES, WORD_SETTINGS, Change, Given, axes_of
 from tdexam.core.steps import Step
 from tdexam.core.work import Work
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import Expr, Ref, as_text, refs
+from tdexam.notation.expressions import Const, Expr, Ref, as_text, refs
 from tdexam.notation.numbers import Fraction, is_printable
 from tdexam.notation.phrases import Phrase
 from tdexam.notation.text import Span, Text, both, guarded, join, listed, prose, stated, variable
@@ -158,9 +158,19 @@ class Story:
         sentences += [
             self.words.text(phrase)
             for name, phrase in conventions.items()
-            if name not in told and not self._is_asked(name)
+            if name not in told and not self._is_asked(name) and self._matters(name)
         ]
         return tables.paragraph(sentences)
+
+    def _matters(self, name: str) -> bool:
+        """Whether a convention needs stating: a default does only if its other word would show."""
+        if name not in WORD_SETTINGS or name in self.problem.givens:
+            return True
+        other = Given(Ref(name), Const(WORD_SETTINGS[name][1]))
+        try:
+            return self.variant.rework(Change({name: other})) != self.variant.answers
+        except TdexamError:  # No value of an asked given would fit, or the method forbids it.
+            return bool(self.problem.unknowns)
 
     def _setting(self, key: str) -> Text:
         value = self.trace[key]
@@ -239,7 +249,8 @@ class Story:
 def _conventions(work: Work) -> Iterator[tuple[str, str]]:
     """List what a run's results depend on: each convention's name, and its phrase's key."""
     method, givens = work.method, work.givens
-    can_end = method.reads == "model" and any(move.to in work.terminal for move in work.moves)
+    # Sweeps start from a table, which may seem to give a terminal state a value.
+    can_end = "sweeps" in givens.shaping and any(move.to in work.terminal for move in work.moves)
     for rule in work.rules + ["ending"] * can_end:
         yield f"rules.{rule}", f"rules.{rule}"
     ordered = len(work.moves) > 1 and "alpha" in givens and method.learns

@@ -145,8 +145,8 @@ def world_blocks(world: World, is_model: bool, symbols: Symbols, show: Show) -> 
         blocks.append(_grid(world, {state: fill(state) for state in (*world.states, *world.exits)}))
         sentences.append(words.text("worlds.grid"))
         sentences += [words.text("worlds.walls")] if world.walls else []
-        sentences += [words.text("worlds.goals")] if world.terminal - world.pits else []
-        sentences += [words.text("worlds.pits")] if world.pits else []
+        exits = ["goals"] * bool(world.terminal - world.pits) + ["pits"] * bool(world.pits)
+        sentences += [words.text(f"worlds.{'_and_'.join(exits)}")] if exits else []
     else:
         sentences.append(words.text(f"worlds.{world.kind}", states=", ".join(world.states)))
     if is_model:

@@ -73,9 +73,9 @@ def _notes(paper: Paper, output: Output) -> Iterator[_Note]:
 def _problem(question: Question, templates: Templates) -> _Note:
     fields = [html.ReplyBox(part.hint, html.lettered_options(part)) for part in question.parts]
     front = html.asked(question, fields, templates, "")
-    front += html.forecast(question, templates, slice(0, 1))
+    front += html.forecast(question, templates)
     back = html.answers(question, templates, lettered=True)
-    back += html.forecast(question, templates, slice(1, 2)) + html.working(question, templates, "")
+    back += html.working(question, templates, "")
     return _Note(
         genanki.guid_for("tdexam", "problem", question.variant), question.topic, front, back
     )

@@ -91,6 +91,11 @@ _BANK_HELP = (
         "It rises\nIt falls",
     ),
     (
+        "reasons, takeaway",
+        'Your own "Why this step?" for a step, after :::, and a sentence to close the solution.',
+        "reward(1) ::: Each of the {minutes} minutes costs 1.",
+    ),
+    (
         "verify",
         "A condition checked for every variant, then ::: and its wording.",
         "final(A) > V(A) ::: The estimate rose.",

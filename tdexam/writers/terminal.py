@@ -37,7 +37,7 @@ def question_lines(question: Question, words: Words) -> Iterator[str]:
 def solution_lines(question: Question, words: Words) -> Iterator[str]:
     solution = question.solution
     if solution.forecast:
-        yield _wrapped(f"{words('forecast')}: {' '.join(map(plain, solution.forecast))}")
+        yield _wrapped(f"{words('forecast')}: {plain(solution.forecast[0])}")
         yield ""
     yield from (_wrapped(plain(note)) for note in solution.notes)
     for step in solution.steps:
@@ -51,6 +51,7 @@ def solution_lines(question: Question, words: Words) -> Iterator[str]:
         f"{words('answers')}: " + "; ".join(f"{p.label} = {p.show()}" for p in question.parts)
     )
     yield from (_wrapped(f"{words('verify')}: {plain(check.text)} ✓") for check in solution.checks)
+    yield from (_wrapped(f"{words(label)}: {plain(text)}") for label, text in solution.closing)
     if solution.wrong_answers:
         yield from ("", f"{words('wrong_answers')}:")
     for wrong in solution.wrong_answers:

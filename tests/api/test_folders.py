@@ -75,7 +75,7 @@ def test_of_two_exams_made_into_one_folder_the_first_to_end_stays_whole(tmp_path
     with pytest.raises(tdexam.TdexamError, match="already holds files"):
         tdexam.make(title="Second", progress=meanwhile, **options)
     assert record(tmp_path / "quiz")["title"] == "First"
-    assert len(contents(tmp_path)) == 3
+    assert len([name for name in contents(tmp_path) if not name.endswith(".svg")]) == 3
 
 
 @pytest.mark.parametrize("name", ["gradebook.xlsx", "grades.csv", "key.xlsx"])

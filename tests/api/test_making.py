@@ -18,7 +18,7 @@ def test_with_no_options_one_paper_has_c1_to_c10_in_the_next_free_folder(tmp_pat
     monkeypatch.chdir(tmp_path)
     first, second = tdexam.make(), tdexam.make()
     assert [made.folder.as_posix() for made in (first, second)] == ["output/quiz", "output/quiz-2"]
-    assert set(contents(first.folder)) == {
+    assert {name for name in contents(first.folder) if "/figures/" not in name} == {
         "handout/001.xlsx",
         "teacher/answers/001.xlsx",
         "teacher/cards/001.md",

@@ -38,7 +38,8 @@ def test_a_method_has_its_wording(method):
 def test_each_step_of_a_method_has_a_reason(method):
     kinds = {step.kind for each in solved_by(method) for step in each.plan.steps.values()}
     explained = {kind for kind in KINDS if BANK.shared.whys.keys() & set(lineage(kind))}
-    assert kinds - explained <= {"scratch", "direction"}
+    self_evident = {"scratch", "direction", "given", "unknown", "answer", "change"}
+    assert kinds - explained <= self_evident
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -43,7 +43,7 @@ def test_a_planted_mistake_does_not_depend_on_the_engines_order(tmp_path, spare_
     asked = {"episode": episode, "ask": "first_error\nfinal(B)", "traps": "no-discount"}
     exam = Exam(tmp_path, ONE_STEP | asked, students=8, format="md")
     steps = {paper["questions"][0]["planted"]["step"] for paper in exam.papers.values()}
-    assert steps == {"target 1", "target 2"}
+    assert steps == {"target 0", "target 1"}
     spare_target()
     assert tdexam.export(exam.folder, format="md").files == []
 

@@ -10,6 +10,7 @@ from tdexam.notation.text import plain
 from tests.banks import KINDS, ONE_STEP, papers, write_bank
 
 FIXED = ONE_STEP | {"given": "alpha = 0.25\ngamma = 0.5\nR = -2\nV(A) = -3\nV(B) = -4\nV(C) = 77"}
+REVISIT = FIXED | {"episode": "A -> A; reward R\nA -> B; reward 1"}
 
 
 @pytest.fixture
@@ -219,13 +220,13 @@ Q_ROW = FIXED | {
         (Q_ROW | {"method": "Expected SARSA", "story": "A random wind blows."}, "ε-greedy"),
         (FIXED | {"story": "Its size is {abs(V(B))}."}, "V(B) = −4"),
         (
-            FIXED | {"what if": "x: method = TD(lambda); lambda = 1", "ask": "x.final(A)"},
+            REVISIT | {"what if": "x: method = TD(lambda); lambda = 1", "ask": "x.final(A)"},
             "accumulating",
         ),
         (Q_ROW | {"story": "Unlike Double Q-learning."}, "Use Q-learning."),
         (Q_ROW | {"method": "Expected SARSA", "story": "Go."}, "the greedy one included"),
         (
-            FIXED
+            REVISIT
             | {"method": "TD(lambda)", "given": FIXED["given"] + "\nlambda = 1", "story": "Go."},
             "accumulating",
         ),

@@ -110,5 +110,10 @@ def test_an_exams_cards_are_the_teachers(tmp_path):
     cards = [
         path.relative_to(made.folder).as_posix() for path in made.files if "cards" in path.parts
     ]
-    assert cards == ["teacher/cards/001.md", "teacher/cards/002.md"]
+    assert sorted(cards) == [
+        "teacher/cards/001.md",
+        "teacher/cards/002.md",
+        "teacher/cards/figures/001/1.svg",
+        "teacher/cards/figures/002/1.svg",
+    ]
     assert not list(made.folder.glob("handout/*.md"))

@@ -235,7 +235,7 @@ def test_inputs_that_make_other_actions_best_give_no_value(tmp_path, office):
     episode = "tree -> tree; action keep; reward 5\ntree -> end; action fell; reward timber"
     row = {"id": "x", "method": "value iteration", "episode": episode, "ask": "final(tree)"}
     _, solved, _ = write(tmp_path, *papers(row | {"given": "gamma = 0.5\ntimber = 8"}))
-    for name, symbol, value in (("same", "γ", 0.75), ("other", "timber", 100)):
+    for name, symbol, value in (("same", "γ", 0.75), ("other", "the question’s 8", 100)):
         book = openpyxl.load_workbook(solved)
         beside(book.active, symbol).value = value
         book.save(tmp_path / f"{name}.xlsx")
@@ -252,7 +252,7 @@ def test_a_sum_too_long_for_one_formula_stays_live(tmp_path, office):
     _, solved, _ = write(tmp_path, *papers(row | {"episode": "A -> end; reward R"}))
     book = openpyxl.load_workbook(solved)
     assert max(len(str(cell.value)) for cell in filled(book.active) if cell.data_type == "f") < 8192
-    beside(book.active, "R").value = 7
+    beside(book.active, "R₁").value = 7
     book.save(tmp_path / "changed.xlsx")
     (path,) = office.convert([tmp_path / "changed.xlsx"], "xlsx", tmp_path / "again")
     assert answers(sheet_of(path, data_only=True)) == {"1a": 7}

@@ -1,5 +1,7 @@
 """Solves a model's Bellman equations exactly."""
 
+from collections.abc import Mapping
+
 from tdexam.core.equations import Equation, eliminate
 from tdexam.core.methods.models import (
     Combine,
@@ -13,9 +15,12 @@ from tdexam.core.methods.models import (
     stated_policy,
 )
 from tdexam.core.optimal import optimal_policy
-from tdexam.core.steps import Symbol
+from tdexam.core.steps import Step, Symbol
 from tdexam.core.work import Work
 from tdexam.notation.expressions import ONE, ZERO, Const, Expr, apply, tidy, total
+
+# With more unknowns, a working gives the equations and the last stage of solving them.
+_MOST_NARRATED = 6
 
 
 def solve_exactly(work: Work, model: Model, combine: Combine, round: int = 0) -> None:
@@ -70,16 +75,65 @@ def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None
         work.table |= {("V", state): step for state, step in tried.items()}
         gains = [keep(_gain(work, model[state], tried[state])) for state in model]
         work.assumed = apply("<=", [keep(tidy("max", gains)), ZERO])
-    values = eliminate(
-        equations, ONE, keep, lambda s, x: work.write("solved", Symbol("V", (s,), lower), x)
-    )
+    solver = _Narrator(work, equations, lower)
+    work.table |= {("V", state): step for state, step in solver.unknowns.items()}
+    stage = work.stage
+    for state in model:
+        if chooses and len(model[state]) > 1:
+            work.enter("supposing", move=outcomes[state][0].line.move)
+        line = solver.write("equation", state, action_value(work, outcomes[state]))
+        line.names, work.stage = {"optimal": Const(chooses and len(model[state]) > 1)}, stage
+    is_small = len(model) <= _MOST_NARRATED
+    values = eliminate(equations, ONE, keep, solver.solved, solver.watch if is_small else None)
     work.table |= {("V", state): step for state, step in values.items()}
-    for state, step in values.items():
-        step.shows = action_value(work, outcomes[state])
-        step.names = {"optimal": Const(chooses)}
     work.enter("actions")
     for state in model:
-        action_values(work, model, state)
+        row = action_values(work, model, state)
+        if chooses and is_small and len(row) > 1:
+            solver.lines += [each for each in row.values() if isinstance(each, Step)]
+
+
+class _Narrator:
+    """Writes the elimination down as a student would, a line for each change to an equation."""
+
+    def __init__(self, work: Work, equations: dict[str, Equation], lower: str) -> None:
+        self._work, self._lower, self._now = work, lower, dict(equations)
+        self.unknowns = {s: work.write("unknown", self._symbol(s), ZERO) for s in equations}
+        self.lines: list[Step] = []
+        self._last_division: dict[str, Expr] = {}
+
+    def _symbol(self, state: str) -> Symbol:
+        return Symbol("V", (state,), self._lower)
+
+    def _sum(self, equation: Equation, instead: Mapping[str, Expr] = {}) -> Expr:
+        constant, row = equation
+        return total([constant, *(x * instead.get(s, self.unknowns[s]) for s, x in row.items())])
+
+    def write(self, kind: str, state: str, shows: Expr) -> Step:
+        step = self._work.write(kind, self._symbol(state), self._sum(self._now[state]))
+        step.shows = shows
+        self.lines.append(step)
+        return step
+
+    def watch(self, state: str, gone: str, after: Equation) -> None:
+        (constant, row), self._now[state] = self._now[state], after
+        if gone != state:
+            shows = self._sum((constant, row), {gone: self._sum(self._now[gone])})
+            self.write("substituted", state, shows)
+            return
+        others = {other: x for other, x in row.items() if other != state}
+        divided = self._sum((constant, others)) / (ONE - row[state])
+        if others:
+            self.write("collected", state, divided)
+        else:
+            self._last_division[state] = divided
+
+    def solved(self, state: str, value: Expr) -> Step:
+        step = self._work.write("solved", self._symbol(state), value)
+        step.shows, step.beside = self._last_division.get(state, value), self.lines
+        collects, is_alone = state in self._last_division, isinstance(value, Step)
+        step.names = {"collects": Const(collects), "alone": Const(is_alone)}
+        return step
 
 
 def _gain(work: Work, actions: dict[str, list[Outcome]], value: Expr) -> Expr:

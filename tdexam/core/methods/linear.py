@@ -31,14 +31,17 @@ def _descend(work: Work, line: Line, delta: Expr) -> None:
     entry, move = work.entry(line), line.move
     ahead = (entry[0], move.to, *[line.next_action or ""] * work.by_action)
     alpha = work.step_size("alpha", entry, line)
-    for index in _indices(work):
+    features = [_feature(work, entry, index) for index in _indices(work)]
+    norm = total(x * x for x in features)
+    for index, x in zip(_indices(work), features, strict=True):
         work.change(
             "weight",
             ("weight", index),
             line,
             alpha=alpha,
             delta=delta,
-            x=_feature(work, entry, index),
+            x=x,
+            norm=norm,
             next_x=lambda i=index: ZERO if line.ends else _feature(work, ahead, i),
         )
     work.record("new", line, work.read(entry, work.table))

@@ -19,7 +19,8 @@ def n_step_return(work: Work, line: Line, n: int) -> Expr:
     )
     following = work.record("next", line, work.next(span[-1], on_policy))
     names = {"next": following, "k": Const(len(span)), "ends": Const(span[-1].ends)}
-    step = work.step("n_step", work.numbered("G", line, f"({len(span)})"), rewards=rewards, **names)
+    symbol = Symbol("G", (), f"{line.k - 1}:{span[-1].k}")
+    step = work.step("n_step", symbol, rewards=rewards, **names)
     work.quantities["return", line.k, n] = step
     return step
 
@@ -28,6 +29,8 @@ def n_step(work: Work) -> None:
     """n-step TD and n-step SARSA (eqs. 7.2 and 7.5)."""
     n = work.givens.setting("n")
     check_size(sum(min(n, left + 1) for each in work.episodes for left in range(len(each))))
+    if work.all_lines[-1].ends:
+        work.rules = []  # Only an unfinished episode leaves any doubt about the last returns.
     for line in work.lines():
         work.update(line, toward=n_step_return(work, line, n))
 
@@ -63,6 +66,7 @@ def traces(work: Work) -> None:
 
     A trace is read after it has faded and the visited entry has been raised.
     """
+    work.rules = []  # When a trace is read matters only if one is asked for.
     replacing = work.givens.setting("trace") == "replacing"
     by_episode: dict[int, dict[Entry, Expr]] = {}
     for line in work.lines():

@@ -41,6 +41,7 @@ def reinforce(work: Work) -> None:
 def climb(work: Work, line: Line, kind: str, delta: Expr) -> Expr:
     """Update each of the state's preferences by a step of this kind. Returns the action taken's."""
     taken = work.pair(line, "H")
+    work.rules += ["gamma-t"] if line.t and "gamma-t" not in work.rules else []
     work.read(taken)  # The action taken must be one of the state's.
     # Every chance is read before any preference moves.
     chances = {a: work.read(("policy", taken[1], a)) for a in work.row(taken[1], "H")}

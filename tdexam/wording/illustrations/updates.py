@@ -66,9 +66,10 @@ def flowing_back(scene: Scene) -> Figure | None:
         [lettering.number(scene[work.quantities["reward", line.k]]) for line in episode],
         [prose(scene.story.symbols.say(line.move.action or "")) for line in episode],
     )
+    flows = scene[work.givens["gamma"]] != 0
     repeats = len(work.episodes) if len(work.moves) == len(episode) else 1
     if 1 < repeats <= _MOST_EPISODES and len(set(names)) == len(names):
-        return chain(route, _episode_by_episode(scene), lettering)
+        return chain(route, _episode_by_episode(scene), lettering, flows=flows)
     table = scene.named(("Q" if work.by_action else "V",))
     before = [scene[old_value(work, line)] for line in episode]
     ahead = None if work.by_action and not last.ends else scene[work.quantities["next", last.k]]
@@ -86,7 +87,7 @@ def flowing_back(scene: Scene) -> Figure | None:
     if scene.rerun and is_alike and all(("new", line.k) in other.quantities for line in episode):
         rows.append(_after(scene, scene.words.text("chain.rerun"), other, episode, before, None))
         captions.append(scene.changes(scene.rerun))
-    return chain(route, rows, lettering, captions)
+    return chain(route, rows, lettering, captions, flows)
 
 
 def _passes_all_back(scene: Scene, line: Line) -> bool:

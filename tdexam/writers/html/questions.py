@@ -132,21 +132,25 @@ def answers(question: Question, templates: Templates, lettered: bool) -> str:
     return f"<p><strong>{heading}:</strong> {'; '.join(replies)}</p>"
 
 
-def forecast(question: Question, templates: Templates, sides: slice = slice(None)) -> str:
-    """The forecast's question and its outcome, or those that `sides` picks."""
-    texts = " ".join(map(printed, (question.solution.forecast or ())[sides]))
-    return texts and f"<p><strong>{said(templates, 'labels', 'forecast')}:</strong> {texts}</p>"
+def forecast(question: Question, templates: Templates) -> str:
+    """The forecast's question. The working answers it at its end."""
+    asked = question.solution.forecast
+    return _labelled("forecast", asked[0], templates) if asked else ""
+
+
+def _labelled(label: str, text: Text, templates: Templates, tail: str = "") -> str:
+    return f"<p><strong>{said(templates, 'labels', label)}:</strong> {printed(text)}{tail}</p>"
 
 
 def working(question: Question, templates: Templates, folder: str, why: bool = True) -> str:
     solution = question.solution
-    verify = said(templates, "labels", "verify")
     return "".join(
         [
             *(f"<p>{printed(note)}</p>" for note in solution.notes),
             *_steps(solution.steps, why),
             pictures(solution.figures, folder),
-            *(f"<p><strong>{verify}:</strong> {printed(c.text)} ✓</p>" for c in solution.checks),
+            *(_labelled("verify", check.text, templates, " ✓") for check in solution.checks),
+            *(_labelled(label, text, templates) for label, text in solution.closing),
         ]
     )
 

@@ -1,6 +1,10 @@
 """Self-test cards for Obsidian's Spaced Repetition plugin, which also read well on GitHub."""
 
-from tdexam.paper import Paper
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+from tdexam.paper import Figure, Paper
 from tdexam.writers import Output
 from tdexam.writers.markdown.printing import escaped, markdown
 from tdexam.writers.markdown.questions import printed
@@ -12,12 +16,24 @@ def write_paper(paper: Paper, output: Output) -> None:
     templates = output.templates
     words, labels = templates.words("cards"), templates.labels
     who = [f"{labels('version')} {paper.student}"] if paper.version else [paper.name]
+    path, numbers = output.answers(paper, "cards", "cards.md"), count(1)
+    # GitHub shows no picture that is written into the page, so each is a file beside it.
+    folder = Path("figures", "" if output.practice else paper.file)
+
+    def image(figure: Figure) -> str:
+        number = next(numbers)
+        name = folder / f"{number}.svg"
+        if number == 1:
+            (path.parent / folder).mkdir(parents=True, exist_ok=True)
+        (path.parent / name).write_bytes(figure.svg.encode())
+        return f"![{escaped(figure.alt)}]({quote(name.as_posix())})"
+
     page = templates.render(
         "cards.md.j2",
         title=escaped(paper.title),
         who=escaped(" · ".join(filter(None, [*who, f"{labels('code')} {paper.code}"]))),
         words={key: markdown(words.text(key)) for key in words.sources},
         cards=[(markdown(card.front), markdown(card.back)) for card in output.cards],
-        questions=[printed(question, templates) for question in paper.questions],
+        questions=[printed(question, templates, image) for question in paper.questions],
     )
-    output.answers(paper, "cards", "cards.md").write_bytes(page.encode())
+    path.write_bytes(page.encode())

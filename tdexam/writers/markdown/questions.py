@@ -1,11 +1,11 @@
 """A question as ready strings of Markdown, for the macros of templates/question.md.j2."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from tdexam.paper import Part, Question, Table, WorkedStep
+from tdexam.paper import Figure, Part, Question, Table, WorkedStep
 from tdexam.templates import Templates, Words
-from tdexam.writers.labels import worth
+from tdexam.writers.labels import either, worth
 from tdexam.writers.markdown.printing import escaped, formula, markdown, table
 
 # A heading, and each step's line of math with its reason.
@@ -19,8 +19,11 @@ class Labels(NamedTuple):
     verify: str
 
 
-def printed(question: Question, templates: Templates) -> dict[str, Any]:
-    """The fields that the template describes. Its sandbox reads keys faster than attributes."""
+def printed(
+    question: Question, templates: Templates, image: Callable[[Figure], str] | None = None
+) -> dict[str, Any]:
+    """The fields that the template describes. `image` saves a figure, and gives its Markdown."""
+    # The template's sandbox reads keys faster than attributes.
     question = question.with_parts_in_order()
     words, solution = templates.labels, question.solution
     forecast, outcome = map(markdown, solution.forecast or ((), ()))
@@ -35,6 +38,14 @@ def printed(question: Question, templates: Templates) -> dict[str, Any]:
         "stages": _stages(solution.steps),
         "answers": [f"{part.label} = **{_answer(part)}**" for part in question.parts],
         "checks": [markdown(check.text) for check in solution.checks],
+        "closing": [(markdown(words.text(key)), markdown(text)) for key, text in solution.closing],
+        "wrong_heading": markdown(words.text("wrong_answers")),
+        "wrong": [
+            (escaped(question.wrong_replies(each)), markdown(either(words, each.feedback)))
+            for each in solution.wrong_answers
+        ],
+        "figures": [image(figure) for figure in question.figures if image],
+        "pictures": [image(figure) for figure in solution.figures if image],
         "labels": Labels(*(markdown(words.text(key)) for key in Labels._fields)),
     }
 

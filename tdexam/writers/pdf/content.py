@@ -159,6 +159,7 @@ class TemplateData:
             "steps": [_step(step) for step in solution.steps],
             "pictures": [picture(figure) for figure in solution.figures],
             "answers": [self._box(part) for part in question.parts],
+            "closing": [[self._labels(key), spans(text)] for key, text in solution.closing],
             "checks": [spans(check.text) for check in solution.checks],
             "slips": [_wrong_answer(wrong, question) for wrong in solution.wrong_answers],
         }

@@ -41,18 +41,19 @@ def add_solution(page: Page, question: Question) -> None:
     first = questions.add_heading(page, question, question.title)
     questions.add_story(page, question)
     if solution.forecast:
-        asked, expected = solution.forecast
-        page.paragraph((lead(page, "forecast"), *asked, Span(" "), *expected))
+        page.paragraph((lead(page, "forecast"), *solution.forecast[0]))
     for part, formula in zip(question.parts, solution.answers, strict=True):
         _add_answer(page, part, formula)
     page.keep_together(first)
 
     addresses = [""] * len(solution.cells)
     _add_inputs(page, solution, addresses)
-    _add_steps(page, question, addresses)
     for note in solution.notes:
         page.paragraph(note)
+    _add_steps(page, question, addresses)
     _add_checks(page, solution)
+    closing = ((Span("\n"), lead(page, label), *text) for label, text in solution.closing)
+    page.paragraph(tuple(chain(*closing))[1:])
     for figure in solution.figures:
         page.picture(figure)
     _add_wrong_answers(page, question)
@@ -123,12 +124,16 @@ def _add_steps(page: Page, question: Question, addresses: list[str]) -> None:
         first = page.row
         if step.heading:
             page.add((1, page.marks, step.heading, BOLD))
-        value, formula = solution.cells[step.cell]
-        held = stored(value)
-        room, style = (held, _VALUE) if isinstance(held, str) else ("", number)
-        result = Formula(formula, held, room) if formula else held
-        row = page.add(_add_sums(page, step), (column, column, result, style))
-        addresses[step.cell] = address(row, column)
+        if step.cell is None:
+            is_live = step.live_numbers and not step.result
+            page.add(_add_sums(page, step) if is_live else (1, page.marks, step.line, TEXT))
+        else:
+            value, formula = solution.cells[step.cell]
+            held = stored(value)
+            room, style = (held, _VALUE) if isinstance(held, str) else ("", number)
+            result = Formula(formula, held, room) if formula else held
+            row = page.add(_add_sums(page, step), (column, column, result, style))
+            addresses[step.cell] = address(row, column)
         if step.why:
             page.add((1, page.marks, why + step.why, _WHY))
         page.keep_together(first)

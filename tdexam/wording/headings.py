@@ -1,0 +1,29 @@
+"""The heading over each stage of a working."""
+
+from tdexam.core.steps import Stage
+from tdexam.notation.text import Text
+from tdexam.wording import prompts
+from tdexam.wording.stories import Story, per_wording
+
+
+def heading(story: Story, stage: Stage, before: Stage) -> Text:
+    """Word a stage. The first of a what-if also says what that changes."""
+    name = _name(story, stage)
+    if stage.run in ("", before.run):
+        return name
+    changes = prompts.commas(prompts.what_if(story, stage.run))
+    phrase = "working.what_if_at" if name else "working.what_if"
+    return story.words.text(phrase, changes=changes, heading=name)
+
+
+@per_wording
+def _name(story: Story, stage: Stage) -> Text:
+    work, say, phrase = story.trace.work, story.symbols.say, f"working.{stage.kind}"
+    is_one_step = len(work.moves) == len(work.episodes) == 1
+    if phrase not in story.words or (is_one_step and (stage.move or stage.number)):
+        return ()
+    fields = {"number": str(stage.number), "t": str(stage.number - 1)}
+    if move := stage.move:
+        fields |= {"state": say(move.state), "action": say(move.action or "")}
+        fields["route"] = f"{say(move.state)} → {say(move.to)}"
+    return story.words.text(phrase, **fields)
