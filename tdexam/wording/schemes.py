@@ -70,7 +70,10 @@ class _Workings:
         self.variant, self.terms = variant, Terms()
         self.roundings, self.far = roundings(variant), rounding_reach(variant)
         self.right = self._way(Reworking.of(variant, self.terms))
-        self.size = sum(map(len, self.right.exact.chains)) + len(variant.asks)
+        links = [link for chain in self.right.exact.chains for link in chain]
+        # Parts share the formulas of their steps, but for those with a reply moved.
+        self.size = len({(link.step, link.reached_by) for link in links}) + len(variant.asks)
+        self.unshared_size = len(links)
         most = min(_MOST_WORKED // len(variant.plan.steps), _MOST_FORMULAS // self.size)
         most = max(most, len(variant.problem.traps or ()))
         self.mistakes: list[tuple[Text, _Way]] = []
@@ -253,7 +256,7 @@ class _Reply:
         """A student may write a rounded reply, and go on from the digits in their calculator."""
         terms, right = self._terms, self._workings.right.exact
         sources = right.rests_on(self._index)
-        if len(sources) * self._workings.size > _MOST_FORMULAS:
+        if len(sources) * self._workings.unshared_size > _MOST_FORMULAS:
             return False
         lows: list[Operand] = [-self._tolerance]
         highs: list[Operand] = [self._tolerance]

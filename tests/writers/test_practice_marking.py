@@ -223,7 +223,7 @@ def careless_replies(variant, pick):
             typed.append(", ".join(result))
         else:
             unit = Fraction(1, 10**ask.decimals)
-            slip = pick.choice([0, 0, 0, 0, 0, unit, -2 * unit, Fraction(17, 10)])
+            slip = pick.choice([0, 0, 0, 0, 0, unit, -2 * unit] if index else [0, Fraction(17, 13)])
             result = numbers.rounded(result + slip, ask.decimals + pick.choice([0, 0, 1]))
             typed.append(numbers.exact(result))
         meant.append(result)

@@ -1,9 +1,13 @@
 """The practice workbook, typed into and then recalculated by LibreOffice."""
 
+import re
+from html import unescape
+from itertools import accumulate
 from zipfile import ZipFile
 
 import openpyxl
 
+from tdexam import limits
 from tdexam.exam.papers import Needs
 from tdexam.notation.text import plain
 from tdexam.templates import Templates
@@ -92,6 +96,18 @@ def test_libreoffice_agrees_with_the_stored_results_before_anything_is_typed(tmp
     for cell in formulas:
         assert (kept[cell.coordinate].value or "") == (worked[cell.coordinate].value or "")
     assert "Score: 0 of" in "".join(str(cell.value) for cell in kept[1])
+
+
+def test_the_most_parts_keep_within_excels_limits_on_a_formula(tmp_path):
+    lines = "\n".join(f"s{k % 9} -> s{(k + 1) % 9}; reward {k % 7}" for k in range(limits.PARTS))
+    row = ONE_STEP | {"given": "alpha = 0.5\ngamma = 1\nV(*) = 1", "episode": lines}
+    (paper,) = papers(row | {"ask": "delta(*)"}, needs=NEEDS)
+    sheet = ZipFile(write(tmp_path, paper)).read("xl/worksheets/sheet1.xml").decode()
+    formulas = list(map(unescape, re.findall("<f>([^<]*)", sheet)))
+    assert max(map(len, formulas)) <= 8_192
+    for formula in formulas:
+        brackets = re.findall("[()]", re.sub('"[^"]*"', "", formula))
+        assert max(accumulate([0, *(1 if each == "(" else -1 for each in brackets)])) <= 64
 
 
 def test_solutions_are_out_of_sight_linked_and_illustrated(tmp_path):

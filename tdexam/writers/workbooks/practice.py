@@ -99,7 +99,9 @@ def _add_parts(page: Page, question: Question, said: _Said) -> str:
         replies.append(reader(page, address(page.row, box[0]), part, scheme.options, words("and")))
         room = Formula("", "", _longest_comment(page, question, index))
         rows.append(questions.add_part(page, part, box, (page.last, page.last, room, _COMMENT)))
-    started = page.hide(Formula("+".join(f"IF({each.blank},0,1)" for each in replies), 0))
+    started = page.hide(
+        Formula("-".join([str(len(replies)), *(each.blank for each in replies)]), 0)
+    )
     formulas = SchemeFormulas(page, question, replies, f"{started}>0")
     between = f" {page.labels('or')} "
     for row, part, reply, (_, term, causes) in zip(

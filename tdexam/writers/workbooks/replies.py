@@ -49,7 +49,7 @@ def reader(
     """Tidy a reply in hidden cells, and test it. Words may be joined by the `conjunction`."""
     signs = _replaced(f"LOWER(CLEAN({cell}))", (_SPACES | _DASHES).items())
     typed = page.hide(Formula(f'IFERROR(TRIM({signs}),"?")', ""))
-    blank = f'LEN(SUBSTITUTE({typed},"-",""))=0'
+    blank = f'(SUBSTITUTE({typed},"-","")="")'
     if isinstance(part.answer, Fraction):
         number = _number(page, cell, typed, part.answer)
         return ReplyFormulas(blank, f"ISNUMBER({number})", number)
