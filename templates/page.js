@@ -12,7 +12,7 @@ function write(element, words) {
 // Progress. Another tab may have changed it, so it is read afresh before each change.
 
 const STORE = `tdexam ${data.code}`;
-const state = { view: "", variants: {}, attempts: {}, known: [] };
+const state = { view: "", variants: {}, attempts: {}, seen: {}, known: [] };
 const redraws = [];
 let isStored = true;
 
@@ -34,9 +34,12 @@ function change(action) {
   withStorage((storage) => storage.setItem(STORE, JSON.stringify(state)));
 }
 
-// `checked` holds the replies as they were at the last check. `helped` and `solved` are for good.
+// `checked` holds the replies as they were at the last check. `solved` is for good.
 const emptyAttempt = () => ({ replies: {}, checked: {}, forecast: "", steps: 0 });
 const attemptId = (index, variant) => `${index} ${data.schemes[index][variant].id}`;
+// Working that was opened has been seen, even if another question has the same numbers.
+const isSeen = (index, variant) => state.seen[data.schemes[index][variant].id];
+const noteSeen = (index, variant) => (state.seen[data.schemes[index][variant].id] = true);
 const attemptsAt = (index) => data.schemes[index].map((_, at) => state.attempts[attemptId(index, at)]);
 
 // The first release kept one attempt for each question.
@@ -46,6 +49,7 @@ function takeOverEarlierProgress() {
       const kept = at === variant && { ...attempt, checked: {} };
       state.attempts[attemptId(index, at)] ??= { ...emptyAttempt(), ...kept, solved: solved.includes(at) };
       state.variants[index] = at;
+      if (kept.steps) noteSeen(index, at);
     }
   }
   delete state.problems;
@@ -164,7 +168,7 @@ function setUpProblem(problem, index) {
   }
 
   function result({ solved }) {
-    const hasFreshNumbers = attemptsAt(index).some((each) => !each?.helped && !each?.solved);
+    const hasFreshNumbers = attemptsAt(index).some((each, at) => !each?.solved && !isSeen(index, at));
     return solved ? say("solved") : `${say("helped")} ${hasFreshNumbers ? say("make_it_count") : ""}`;
   }
 
@@ -199,15 +203,14 @@ function setUpProblem(problem, index) {
       const replied = parts().filter((part) => asked.includes(part) || replyIn(part).length);
       attempt.checked = Object.fromEntries(replied.map((part) => [part.dataset.part, replyIn(part)]));
       attempt.replies = { ...attempt.replies, ...attempt.checked };
-      attempt.solved ||= !attempt.helped && marks(attempt.checked).every(([verdict]) => verdict === "correct");
+      attempt.solved ||= !isSeen(index, shown) && marks(attempt.checked).every(([verdict]) => verdict === "correct");
     });
 
   function reveal(count) {
     const first = steps()[saved().steps];
     edit((attempt) => {
       attempt.steps = Math.max(count, attempt.steps);
-      // Reading the working after getting everything right is not help.
-      attempt.helped ||= !attempt.solved;
+      noteSeen(index, shown);
     });
     // The button keeps the focus while it lasts, so that Enter steps through the working.
     if (one(".reveal", problem).hidden) first.focus();

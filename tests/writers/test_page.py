@@ -160,6 +160,15 @@ def test_reading_the_working_afterwards_takes_nothing_away(visit, sample):
     assert solved_in(page, "C2") == [1, 1]
 
 
+def test_answers_shown_in_one_question_are_help_in_its_twin(visit, tmp_path):
+    path = make_page(tmp_path, bank=write_bank(tmp_path, FIXED), problems="fixed,fixed")
+    press(page := visit(path, "problem-1"), "Show all")
+    page.get_by_role("link", name="Question 2").click()
+    expect(page.locator("h2:visible")).to_have_text("Question 2")
+    solve_fixed(page)
+    assert solved_in(page, "C2") == [0, 2]
+
+
 def solve_drawn(page):
     reward = int(re.search(r"pays (\d+) coins", page.inner_text("main"))[1])
     assert reply(page, 0, str(reward + 1)) == "Right."
