@@ -91,5 +91,6 @@ class Printer:
         with suppress(TdexamError):  # The exam's papers may have every variant.
             for spare in range(needs.spares):
                 spares.append(deck.deal(f"spare {code} {number} {spare}"))
-        needs = needs._replace(wrong_answers="none")  # The page names mistakes by its scheme.
+        if "page.js" not in self.templates.overrides:  # Ours names mistakes by the scheme.
+            needs = needs._replace(wrong_answers="none")
         return tuple(self._question(spare, number, needs) for spare in spares)

@@ -75,5 +75,5 @@ def _fill(table: Table, fields: dict[str, PagePart]) -> tuple[Any, ...]:
 
 def step_line(step: WorkedStep) -> tuple[Markup, ...]:
     sums = step.numbers and (join(_EDGE, *step.sums()),)
-    line = (step.symbols, sums, (join(_EDGE, both(" "), *step.result),))
+    line = (step.symbols, sums, step.result and (join(_EDGE, both(" "), *step.result),))
     return tuple(map(inline, (step.heading, *line, step.why)))
