@@ -22,6 +22,7 @@ FIXED = {
     "episode": "A -> B; reward 1",
     "forecast": "Up or down? ::: Downwards.",
     "ask": "target(1)\ndelta(1)\nfinal(A)",
+    "takeaway": "Estimates follow targets.",
 }
 # Both actions in A end at 2, and Q(A, up) rises to get there.
 WORDS = {
@@ -137,12 +138,13 @@ def test_words_need_every_tied_action_and_a_choice_its_option(visit, sample):
 def test_the_working_comes_a_step_at_a_time_and_help_earns_no_progress(visit, sample):
     page = visit(sample, "problem-1")
     page.get_by_label("Up or down?").fill("<b>up</b>")
-    assert not re.search(r"5\.5|7\.75|Downwards", page.inner_text("main"))
+    assert not re.search(r"5\.5|7\.75|Downwards|Estimates follow", page.inner_text("main"))
     press(page, "Show the first step")
     assert "5.5" in page.inner_text("main") and "7.75" not in page.inner_text("main")
     press(page, "Show all")
     assert "You said: <b>up</b>" in page.inner_text("main")
     assert "Downwards." in page.inner_text("main")
+    assert "Estimates follow targets." in page.inner_text("main")
     expect(page.get_by_role("img", name="number line")).to_be_visible()
     solve_fixed(page)
     assert solved_in(page, "C2") == [0, 1]

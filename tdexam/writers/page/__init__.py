@@ -14,6 +14,7 @@ from tdexam.writers.page.schemes import scheme
 from tdexam.writers.page.typesetting import inline
 from tdexam.writers.page.walkthrough import walkthrough
 
+_LABELS = ("forecast", "outcome", "why", "answers", "verify", "takeaway", "code")
 _SCRIPTS = ("terms.js", "replies.js", "page.js", "walkthrough-formulas.js", "walkthrough.js")
 
 
@@ -36,7 +37,7 @@ def write_paper(paper: Paper, output: Output) -> None:
         "page.html.j2",
         paper=paper,
         words=said,
-        labels={name: labels(name) for name in ("forecast", "why", "answers", "verify", "code")},
+        labels={name: labels(name) for name in _LABELS},
         style=Markup(templates.source("page.css") + templates.source("walkthrough.css")),
         script=Markup("".join(map(templates.source, _SCRIPTS))),
         walkthrough=paper.walkthrough and walkthrough(paper.walkthrough, templates),

@@ -48,6 +48,7 @@ def variant(question: Question, labels: Words) -> dict[str, Any]:
         "drawn": list(map(figure, solution.figures)),
         "answers": [(part.label, part.show()) for part in question.parts],
         "checks": [inline(check.text) for check in solution.checks],
+        "takeaway": inline(solution.takeaway),
     }
 
 
