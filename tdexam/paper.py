@@ -16,6 +16,12 @@ LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _EQUALS, _SPACE = both(" = "), both(" ")
 
 
+def label(number: int, index: int) -> str:
+    """A part's label: 1a to 1z, then 1aa."""
+    first, last = divmod(index, len(LETTERS))
+    return f"{number}{LETTERS[first - 1] * bool(first)}{LETTERS[last]}".lower()
+
+
 def letters(label: str) -> str:
     """A part's label without its question's number: b for 3b."""
     return label.lstrip("0123456789")

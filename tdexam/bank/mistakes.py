@@ -31,7 +31,7 @@ def read_mistake(row: Row, faults: Faults) -> Mistake:
 
 
 def _change(lines: list[tuple[str, Place]], givens: Collection[str], faults: Faults) -> Change:
-    """Each statement replaces one of `givens`, the formula of a kind of step, or a setting."""
+    """Read statements that each replace one of `givens`, a kind of step's formula, or a setting."""
     changed: dict[str, Given] = {}
     formulas: dict[str, Expr] = {}
     seen: set[str] = set()

@@ -149,7 +149,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
 
 
 def _method(row: Row, lines: list[GivenLine], faults: Faults) -> str:
-    """The method column is a given like any other, so that a what-if or a draw can change it."""
+    """Read the method column as a given, so that a what-if or a draw can change it."""
     keys, place = {line.ref.key for line in lines}, row.place("method")
     method = ""
     if row.get("method"):

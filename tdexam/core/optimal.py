@@ -82,7 +82,7 @@ def _refuse_endless_waiting(
     values: dict[str, Fraction],
     worth: dict[str, dict[str, Fraction]],
 ) -> None:
-    """With γ = 1, a free loop beats every costly way out, and then no value is the right one."""
+    """Refuse a free loop that beats every costly way out: with γ = 1, no value is then right."""
     waiting = {state for state in model if values[state] < 0}
     while True:
         still = {

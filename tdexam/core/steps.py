@@ -152,5 +152,5 @@ def _rounded(expr: Expr, values: Values, rounding: Rounding) -> Any:
 
 
 def is_written_down(step: Step) -> bool:
-    """A derived given of a learning problem is stated exactly; a formula problem's is worked."""
+    """Whether a student works the step out. A derived given is so only in a formula problem."""
     return step.kind != "scratch" and (step.kind != "given" or step.stage.kind == "formula")

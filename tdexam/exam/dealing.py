@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 from tdexam.exam.record import IssuedBank, IssuedPaper, Record, Withheld, issue
 from tdexam.exam.roster import Student
-from tdexam.paper import letters
+from tdexam.paper import label, letters
 from tdexam.variants.choices import shuffled
 from tdexam.variants.drawing import Deck, unvarying_parts
-from tdexam.variants.parts import label
 from tdexam.variants.sampling import picker
 
 # No 0, O, 1 or I, and never all digits, so that a code survives being read aloud or retyped.

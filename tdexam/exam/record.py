@@ -14,11 +14,11 @@ from tdexam.errors import Place, TdexamError
 from tdexam.notation.expressions import Const, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import canonical
+from tdexam.paper import label
 from tdexam.report import Slot
 from tdexam.sheets import Row
 from tdexam.variants.choices import faulty_step, plantings
 from tdexam.variants.drawing import numbers_key
-from tdexam.variants.parts import label
 from tdexam.variants.sampling import complete
 from tdexam.variants.variant import Variant
 

@@ -47,7 +47,7 @@ def _bar(
     levels: tuple[float, float, float],
     paint: tuple[str, str],
 ) -> None:
-    """`levels` are the heights of 0, of the whole amount, and of what is left of it."""
+    """Draw a bar. `levels` are the heights of 0, of the whole amount, and of what is left."""
     zero, full, part = levels
     if full != part:
         top, height = min(full, zero), abs(full - zero)

@@ -95,7 +95,7 @@ def grid(board: Board, captions: Sequence[Text], alt: str) -> Figure:
 
 
 def _fill(sketch: Sketch, square: Square, x: float, y: float, across: float, down: float) -> None:
-    """`across` and `down` reach from the middle to the edges."""
+    """Write a square's values. `across` and `down` reach from the middle to the edges."""
     top = y - 9 * (len(square.lines) - 1)
     spots = [(value, (x, top + 18 * n, MIDDLE)) for n, value in enumerate(square.lines)]
     spots += [

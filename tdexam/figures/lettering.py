@@ -57,7 +57,7 @@ def typeset(label: Text) -> tuple[str, float]:
 
 @lru_cache(maxsize=4096)
 def _math(span: Span) -> tuple[tuple[tuple[int, str], ...], float]:
-    """Variables are italic. Scripts are set as such, since few fonts have Unicode's small forms."""
+    """Set math in italic, with real scripts, since few fonts have Unicode's small forms."""
     pieces: list[tuple[str, str]] = []
     for script, run in runs((span,)):
         for index, piece in enumerate(_SMALL.split(run)):

@@ -128,7 +128,7 @@ def _landing(sketch: Sketch, x: float, new: Fraction, name: Text, lettering: Let
 def _nudge_labels(
     update: Update, delta: Fraction, nudge: Fraction, lettering: Lettering
 ) -> list[Text]:
-    """The fullest first."""
+    """The ways to label an update's arrow, the fullest first."""
     if nudge != update.alpha * delta:
         # Features and traces scale the step, so it is no longer α·δ.
         return [lettering.equation(lettering.words.text("line.change"), nudge)]

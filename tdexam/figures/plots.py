@@ -56,7 +56,7 @@ def samples(
     titles: tuple[Text, Text],
     lettering: Lettering,
 ) -> Figure:
-    """Each point and the mean have a name. `titles` are for the bottom axis and the upright one."""
+    """Plot named points and their mean. `titles` are for the bottom axis and the upright one."""
     if len(points) > _MOST_SAMPLES:
         raise Crowded
     sketch, names, values = Sketch(), [name for name, _ in points], [v for _, v in points]

@@ -26,7 +26,7 @@ def _fonts(system: bool) -> "Fonts":
 
 @lru_cache(maxsize=256)
 def png(figure: Figure) -> bytes:
-    """The picture is `SCALE` times the figure's size; show it at the figure's own."""
+    """Render a figure at `SCALE` times its size, to be shown at its own."""
     import typst
 
     picture = typst.compile(

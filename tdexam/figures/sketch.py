@@ -96,7 +96,7 @@ class Sketch:
         dash: str = "",
         fill: str = "none",
     ) -> None:
-        """`box` is what it covers, where that may reach past everything else."""
+        """Draw a line. `box` is what it covers, where that may reach past everything else."""
         if box:
             self._covered.append(box)
         self._shapes.append(

@@ -25,7 +25,7 @@ class Eligibility(NamedTuple):
 def traces(
     rows: Sequence[Eligibility], errors: Sequence[Fraction], first: int, lettering: Lettering
 ) -> Figure:
-    """`errors` holds each step's δ, and `first` is the number of the first step."""
+    """Draw each state's trace over the steps, which count from `first`, with each step's δ."""
     count, words = len(errors), lettering.words
     if len(rows) > _MOST_ROWS or count > _MOST_STEPS:
         raise Crowded

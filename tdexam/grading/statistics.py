@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import StatisticsError, correlation
 
 from tdexam.notation.numbers import Fraction
-from tdexam.paper import letters
+from tdexam.paper import label, letters
 from tdexam.report import Mark, MarkedReply, Misconception, Result, Slot, Statistic, total_of
-from tdexam.variants.parts import label
 
 # With fewer students a correlation is always 1 or -1.
 _FEWEST = 3

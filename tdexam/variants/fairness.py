@@ -30,7 +30,7 @@ _WHOLE_SETTINGS = ("n", "sweeps", "episodes")
 
 
 def rejection(variant: Variant) -> Rejection | None:
-    """Raises TdexamError where the fault is the bank's, and no redraw should hide it."""
+    """Why a draw is unfair, or None. It raises where the fault is the bank's, not the draw's."""
     problem = variant.problem
     try:
         if found := next(iter(unmet(variant)), None) or _unsound(variant):
@@ -106,7 +106,7 @@ def _unsound(variant: Variant) -> Rejection | None:
 
 
 def _ambiguous(variant: Variant) -> Rejection | None:
-    """Each asked given must follow from a clue that involves no other still unknown."""
+    """Reject an asked given that follows from no clue free of the others still unknown."""
     problem = variant.problem
     unknown = [ref.key for ref in problem.unknowns if variant.clues(ref.key)]
     for ref in problem.unknowns:

@@ -11,17 +11,10 @@ from tdexam.core.trace import Trace
 from tdexam.core.work import Work
 from tdexam.errors import TdexamError
 from tdexam.notation.expressions import Const, Expr, Op, Ref
-from tdexam.paper import LETTERS
-
-
-def label(number: int, index: int) -> str:
-    """1a to 1z, then 1aa."""
-    first, last = divmod(index, len(LETTERS))
-    return f"{number}{LETTERS[first - 1] * bool(first)}{LETTERS[last]}".lower()
 
 
 def expand(problem: Problem, trace: Trace) -> tuple[Ask, ...]:
-    """Each `*` becomes every line, episode, state or action: the cells of a table."""
+    """Replace each `*` by every line, episode, state or action: the cells of a table."""
     parts: list[Ask] = []
     for ask in problem.asks:
         try:

@@ -28,7 +28,7 @@ class Rejection(NamedTuple):
 
 
 def picker(stream: str) -> Pick:
-    """Only `random()` is promised to give the same numbers in every version of Python."""
+    """A seeded chooser. It uses only `random()`, which is the same in every version of Python."""
     random = Random(stream).random
     return lambda count: int(random() * count)
 
@@ -103,7 +103,7 @@ def space(problem: Problem) -> int | None:
 
 
 def every_sample(problem: Problem) -> Iterator[Variant | Rejection]:
-    """Each way to draw in turn, like an odometer whose wheels may depend on earlier ones."""
+    """List each way to draw, like an odometer whose wheels may depend on earlier ones."""
     wheels: list[list[int]] = []
     while True:
         position = 0

@@ -9,8 +9,7 @@ from tdexam.core.steps import Symbol
 from tdexam.core.worlds import World, square
 from tdexam.notation.expressions import Ref
 from tdexam.notation.text import Text, prose
-from tdexam.paper import Block, Table
-from tdexam.variants.parts import label
+from tdexam.paper import Block, Table, label
 from tdexam.wording.prompts import unit_of, usual_prompt, with_what_ifs
 from tdexam.wording.stories import Story
 

@@ -13,8 +13,7 @@ from tdexam.errors import TdexamError
 from tdexam.notation import numbers
 from tdexam.notation.expressions import Expr, Ref, refs
 from tdexam.notation.text import Span, Text, join, prose, variable
-from tdexam.paper import Answer, Part
-from tdexam.variants.parts import label
+from tdexam.paper import Answer, Part, label
 from tdexam.wording.stories import Story, per_wording
 from tdexam.wording.symbols import EQUALS
 from tdexam.wording.tables import paragraph

@@ -23,7 +23,7 @@ _MISTAKEN_STEPS = 15_000
 def question(
     variant: Variant, number: int, symbols: Symbols, wrong_answers: WrongAnswers = "traps"
 ) -> Question:
-    """A problem with no traps lists the wrong answers of every known mistake in their place."""
+    """Word a variant. With no traps, it lists the wrong answers of every known mistake."""
     problem, story = variant.problem, Story(variant, symbols)
     try:
         parts = tuple(prompts.parts(story, number))
@@ -44,7 +44,7 @@ def question(
 
 
 def _affordable(variant: Variant) -> Sequence[Mistake]:
-    """Each mistake is a whole working over again, so a very long one lists only the first few."""
+    """The mistakes to work out. Each is a whole working, so a long one gets only the first few."""
     most = _MISTAKEN_STEPS // max(1, len(variant.plan.steps))
     return variant.applicable_mistakes[: max(most, len(variant.problem.traps or ()))]
 

@@ -80,7 +80,7 @@ class Symbols:
         return math(self.translated(expr), leaf)
 
     def symbol(self, symbol: Symbol, own: bool = False) -> Span:
-        """`own` is for a name that the teacher chose, which is never replaced."""
+        """Print a symbol. `own` is for a name that the teacher chose, which is never replaced."""
         if (symbol, own) not in self._spans:
             self._spans[symbol, own] = self._write(symbol, own)
         return self._spans[symbol, own]

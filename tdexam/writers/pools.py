@@ -56,7 +56,7 @@ def pools(papers: Sequence[Sequence[Item]], templates: Templates) -> list[Pool]:
 
 
 def _padded(number: int, last: int) -> str:
-    """The platforms sort names as text."""
+    """Pad a number with zeros, since the platforms sort names as text."""
     return str(number).zfill(len(str(last)))
 
 

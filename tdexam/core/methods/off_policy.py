@@ -26,7 +26,7 @@ def ratio(work: Work, line: Line, later: Expr = ONE) -> Expr:
 
 
 def _check_sums(work: Work, line: Line) -> None:
-    """A bank need give only the actions that were taken, so their chances may sum to under 1."""
+    """Refuse chances that sum to over 1. A bank may leave out actions that were not taken."""
     moves = (each.move for each in work.all_lines if each.move.state == line.move.state)
     taken = dict.fromkeys((move.state, move.action) for move in moves if move.action)
     for table in ("policy", "behaviour") if len(taken) > 1 else ():

@@ -50,7 +50,7 @@ def _draw(
     path: Sequence[Stride],
     visited: Sequence[str] | None,
 ) -> Figure:
-    """Values go in the visited squares, or in all if there is no path; with None, in none."""
+    """Draw the grid, with values in the visited squares: in all with no path, in none for None."""
     work, words, lettering = scene.work, scene.words, scene.lettering
     columns, rows = (range(min(each), max(each) + 1) for each in zip(*shown, strict=True))
     squares: dict[Point, Square] = {}

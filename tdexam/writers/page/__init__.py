@@ -53,7 +53,7 @@ def write_paper(paper: Paper, output: Output) -> None:
 
 
 def _variants(question: Question) -> list[Question]:
-    """A problem with few variants may be dealt one twice, which the page offers once."""
+    """The question and its spares, once each: a small problem may be dealt one variant twice."""
     found: dict[str, Question] = {}
     for each in (question, *question.spares):
         found.setdefault(each.variant, each)

@@ -100,5 +100,5 @@ class SchemeFormulas:
         return formula if op in ("if", "and", "or", "not", "min", "max") else f"({formula})"
 
     def _rounded(self, value: str, decimals: str) -> str:
-        """A float that should end in 5 may fall just short, so that is put right first."""
+        """A formula that rounds twice, since a float that should end in 5 may fall just short."""
         return f"ROUND(ROUND({value},{self._sure}),{decimals})"
