@@ -9,7 +9,7 @@ from tdexam.notation.text import Span, Text, both, guarded, join, numeral
 from tdexam.wording.stories import Story
 
 # A side with more names than this is shown as one number.
-_MOST_NAMES = 6
+_MOST_NAMES = 10
 _NOTHING = Ref("")
 
 

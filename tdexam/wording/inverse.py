@@ -6,7 +6,7 @@ from contextlib import suppress
 from tdexam.core.steps import Step, needed_for, steps_in
 from tdexam.errors import TdexamError
 from tdexam.notation import polynomials
-from tdexam.notation.expressions import Expr, Op, Ref, as_text
+from tdexam.notation.expressions import Const, Expr, Op, Ref, apply, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.polynomials import NoPolynomial, Polynomial
 from tdexam.notation.text import Span, Text, both, guarded, join, stated
@@ -82,11 +82,13 @@ def _solving(
 
     sides = [polynomials.written(side, letter, places) for side in (left, right)]
     if (len(left), len(right)) == (2, 1):
-        start, slope = (guarded(stated(x)) for x in left)
-        sums = join(both("("), sides[1], Span(" − ", " - "), start, both(") / "), slope)
+        (start, slope), rest = map(Const, left), Const(right[0])
+        moved = apply("-", [rest, start]) if left[0] else rest
+        sums = story.symbols.quantity(moved if left[1] == 1 else moved / slope, story.trace)
         said = {"line": sides[0], "result": sides[1], "sums": sums, "found": found}
         why = story.words.text("working.linear", symbol=letter, **said)
         yield line(join(sides[0], EQUALS, sides[1]), why)
+        yield line(found)
         return
     yield line(join(sides[0], EQUALS, sides[1]), story.words.text("working.must_equal"))
     low, high = min(terms), max(terms)

@@ -218,12 +218,19 @@ class Working:
             ):
                 title, stage = heading(story, row.stage, stage), row.stage
             tex = row.tex.format(*texs) if row.tex and has_tex else None
-            sums = (Span(row.text.format(*texts), tex),) if row.text else ()
+            text = row.text.format(*texts)
+            if letters:  # A letter may turn a line's numbers back into its symbols.
+                text, tex = _once_each(text), tex and _once_each(tex)
+            sums = (Span(text, tex),) if text else ()
             index, has_value = self.cells.index(step), not KINDS[step.kind].has_unknowns
             result = shown[index][4] if has_value else ()
             cell = index if has_value and not is_input and step not in letters else None
             live = "" if letters else row.live
             yield WorkedStep(title, row.symbols, sums, result, why, cell, live)
+
+
+def _once_each(sums: str) -> str:
+    return " = ".join(dict.fromkeys(sums.split(" = ")))
 
 
 def _first_that_holds(reasons: Sequence[tuple[Expr | None, Text]], trace: Trace) -> Text:

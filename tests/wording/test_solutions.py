@@ -129,3 +129,15 @@ def test_an_update_that_overshoots_says_so(shown):
     given = "alpha = 0.5\ngamma = 1\nweight(1) = 0\nfeature(A, 1) = "
     assert "overshoots" in shown(row | {"given": given + "2"})
     assert "overshoots" not in shown(row | {"given": given + "1"})
+
+
+def test_equations_are_solved_one_loop_at_a_time_and_only_as_far_as_needed(tmp_path):
+    episode = "far -> reef; reward 1\nreef -> bay; reward -6\nbay -> bay; reward 3"
+    row = {"id": "x", "method": "policy evaluation", "given": "gamma = 0.8", "episode": episode}
+    bank = write_bank(tmp_path, row | {"ask": "final(reef)"})
+    lines = [line.strip() for line in tdexam.show("x", bank=bank).splitlines()]
+    assert [line for line in lines if line.startswith("V(")] == [
+        "V(bay) = 3 + γV(bay) = 3 + 0.8 × V(bay)",
+        "V(bay) = 3 / (1 − 0.8) = 15",
+        "V(reef) = −6 + γV(bay) = −6 + 0.8 × 15 = 6",
+    ]

@@ -1,6 +1,6 @@
 """Solves a model's Bellman equations exactly."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from tdexam.core.equations import Equation, eliminate
 from tdexam.core.methods.models import (
@@ -63,34 +63,65 @@ def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None
             )
     outcomes = {state: following(model[state], followed[state]) for state in model}
 
-    keep = work.scratch
-    equations = {}
-    for state in model:
-        constant, row = _equation(work, model, outcomes[state])
-        equations[state] = (keep(constant), {to: keep(x) for to, x in row.items()})
     chooses = optimal and any(len(actions) > 1 for actions in model.values())
     if chooses:
         # The same values again, so that testing them does not depend on the test.
-        tried = eliminate(equations, ONE, keep, lambda _, x: keep(x))
+        keep = work.scratch
+        tried = eliminate(_equations(work, outcomes), ONE, keep, lambda _, x: keep(x))
         work.table |= {("V", state): step for state, step in tried.items()}
         gains = [keep(_gain(work, model[state], tried[state])) for state in model]
         work.assumed = apply("<=", [keep(tidy("max", gains)), ZERO])
+    supposed = {state for state in model if chooses and len(model[state]) > 1}
+    narrated = [
+        _solve_loop(work, {state: outcomes[state] for state in loop}, supposed, lower)
+        for loop in _loops(outcomes)
+    ]
+    work.enter("actions")
+    rows = {state: action_values(work, model, state) for state in model}
+    if len(model) <= _MOST_NARRATED:
+        # The other actions' values confirm what was supposed.
+        proof = [q for state in model if state in supposed for q in rows[state].values()]
+        for lines in narrated:
+            lines += [each for each in proof if isinstance(each, Step)]
+
+
+def _loops(outcomes: Mapping[str, list[Outcome]]) -> list[list[str]]:
+    """Group the states that lead to each other. A group leads only to those before it."""
+    loops: dict[frozenset[str], list[str]] = {}
+    for state in outcomes:
+        reached, pending = {state}, [state]
+        while pending:
+            ahead = {o.line.move.to for o in outcomes[pending.pop()] if not o.line.ends}
+            pending += (new := ahead & outcomes.keys() - reached)
+            reached |= new
+        loops.setdefault(frozenset(reached), []).append(state)
+    return [loops[reached] for reached in sorted(loops, key=len)]
+
+
+def _solve_loop(
+    work: Work, outcomes: dict[str, list[Outcome]], supposed: set[str], lower: str
+) -> list[Step]:
+    """Solve one group's equations, and return the lines that are printed beside its values."""
+    equations, stage = _equations(work, outcomes), work.stage
     solver = _Narrator(work, equations, lower)
     work.table |= {("V", state): step for state, step in solver.unknowns.items()}
-    stage = work.stage
-    for state in model:
-        if chooses and len(model[state]) > 1:
-            work.enter("supposing", move=outcomes[state][0].line.move)
-        line = solver.write("equation", state, action_value(work, outcomes[state]))
-        line.names, work.stage = {"optimal": Const(chooses and len(model[state]) > 1)}, stage
-    is_small = len(model) <= _MOST_NARRATED
-    values = eliminate(equations, ONE, keep, solver.solved, solver.watch if is_small else None)
+    values = {}
+    for state, each in outcomes.items():
+        work.stage = stage
+        if state in supposed:
+            work.enter("supposing", move=each[0].line.move)
+        if equations[state][1]:
+            line = solver.write("equation", state, action_value(work, each))
+        else:
+            line = values[state] = solver.solved(state, action_value(work, each))
+        line.names = {**line.names, "optimal": Const(state in supposed)}
+    if len(outcomes) > 1:
+        work.stage = stage
+    watch = solver.watch if len(outcomes) <= _MOST_NARRATED else None
+    values = values or eliminate(equations, ONE, work.scratch, solver.solved, watch)
     work.table |= {("V", state): step for state, step in values.items()}
-    work.enter("actions")
-    for state in model:
-        row = action_values(work, model, state)
-        if chooses and is_small and len(row) > 1:
-            solver.lines += [each for each in row.values() if isinstance(each, Step)]
+    work.stage = stage
+    return solver.lines
 
 
 class _Narrator:
@@ -131,8 +162,7 @@ class _Narrator:
     def solved(self, state: str, value: Expr) -> Step:
         step = self._work.write("solved", self._symbol(state), value)
         step.shows, step.beside = self._last_division.get(state, value), self.lines
-        collects, is_alone = state in self._last_division, isinstance(value, Step)
-        step.names = {"collects": Const(collects), "alone": Const(is_alone)}
+        step.names = {"collects": Const(state in self._last_division), "optimal": Const(False)}
         return step
 
 
@@ -142,13 +172,22 @@ def _gain(work: Work, actions: dict[str, list[Outcome]], value: Expr) -> Expr:
     return tidy("max", worth) - value
 
 
-def _equation(work: Work, model: Model, outcomes: list[Outcome]) -> Equation:
+def _equations(work: Work, outcomes: Mapping[str, list[Outcome]]) -> dict[str, Equation]:
+    """Each state's equation, with its numbers as steps."""
+    found = {}
+    for state, each in outcomes.items():
+        constant, row = _equation(work, outcomes, each)
+        found[state] = (work.scratch(constant), {to: work.scratch(x) for to, x in row.items()})
+    return found
+
+
+def _equation(work: Work, unknowns: Container[str], outcomes: list[Outcome]) -> Equation:
     """A mean target as a constant plus a multiple of each unknown value."""
     constants = []
     row: dict[str, list[Expr]] = {}
     for outcome in outcomes:
         chance = work.formula("chance", p=outcome.chance, outcomes=Const(len(outcomes)))
-        unknown = not outcome.line.ends and outcome.line.move.to in model
+        unknown = not outcome.line.ends and outcome.line.move.to in unknowns
         constant = outcome_target(work, outcome, ZERO if unknown else None)
         constants.append(chance * constant)
         if unknown:

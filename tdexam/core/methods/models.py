@@ -8,7 +8,7 @@ from tdexam.core.scenario import Move
 from tdexam.core.steps import Symbol
 from tdexam.core.work import Line, Work, key_of
 from tdexam.errors import TdexamError
-from tdexam.notation.expressions import ONE, ZERO, Expr, tidy
+from tdexam.notation.expressions import ONE, ZERO, Expr, Op, tidy
 
 
 class Outcome(NamedTuple):
@@ -36,7 +36,10 @@ def stated_model(work: Work) -> Model:
     for k, move in enumerate(work.moves, 1):
         if move.state not in work.terminal:
             line = Line(k, move, move.to in work.terminal)
-            outcome = Outcome(work.amount(move.chance or ONE, move), reward_of(work, move), line)
+            chance = work.amount(move.chance or ONE, move)
+            if isinstance(chance, Op) and chance.op == "-":
+                chance = work.scratch(chance)  # So that 1 − p is printed as one number.
+            outcome = Outcome(chance, reward_of(work, move), line)
             model.setdefault(move.state, {}).setdefault(move.action or "", []).append(outcome)
     for state, actions in model.items():
         for action, outcomes in actions.items():
