@@ -122,7 +122,6 @@ def _trace(work: Work, line: str, *names: str) -> Expr:
     if not work.method.has_traces:
         raise _absent(work, "traces")
     _value(work, {}, *names)
-    work.rules += [] if work.method.name in work.rules else [work.method.name]
     return work.quantities.get(("trace", _number(work, line), *names), ZERO)
 
 

@@ -236,7 +236,7 @@ class Work:
         def counter(step: Step) -> Expr:
             self.rules += [] if step.symbol.name in self.rules else [step.symbol.name]
             if step.symbol.name == "episode":
-                return self.write("step_size", step.symbol, Const(line.episode + 1))
+                return self.scratch(Const(line.episode + 1))
             counts = {"visits": Const(self._updates[rate, entry]), "steps": Const(line.k)}
             return self.step("count", Symbol("count", entry[1:]), **counts)
 

@@ -32,7 +32,7 @@ _BINDING = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 3), "+": 4, "-": 4, 
 _BINDING |= {"*": 5, "/": 5, "mean": 5, "neg": 5, "^": 7}
 _ATOM = 9
 _ENDS_IN_GREEK = re.compile(r"(?:[α-ω][⁰¹²³⁴-⁹₀-₉]*|λ\))$")
-_STARTS_A_SYMBOL = re.compile(r"[(α-ω]|[A-Za-z](?![A-Za-z])")
+_STARTS_A_SYMBOL = re.compile(r"[α-ω]|\((?!\()|[A-Za-z](?![A-Za-z])")
 
 
 def value_span(value: Value) -> Span:

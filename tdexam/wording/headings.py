@@ -18,12 +18,18 @@ def heading(story: Story, stage: Stage, before: Stage) -> Text:
 
 @per_wording
 def _name(story: Story, stage: Stage) -> Text:
-    work, say, phrase = story.trace.work, story.symbols.say, f"working.{stage.kind}"
+    work, say, phrase = story.trace.works[stage.run], story.symbols.say, f"working.{stage.kind}"
     is_one_step = len(work.moves) == len(work.episodes) == 1
     if phrase not in story.words or (is_one_step and (stage.move or stage.number)):
         return ()
     fields = {"number": str(stage.number), "t": str(stage.number - 1)}
+    if stage.kind == "episode":
+        fields["t"] = str(work.episodes[stage.number - 1][0].k - 1)
+    if stage.kind == "step" and len(work.episodes) > 1:
+        phrase = "working.episode_step"
+        fields["episode"] = str(work.all_lines[stage.number - 1].episode + 1)
     if move := stage.move:
         fields |= {"state": say(move.state), "action": say(move.action or "")}
-        fields["route"] = f"{say(move.state)} → {say(move.to)}"
+        start = "({state}, {action})" if move.action else "{state}"
+        fields["route"] = f"{start.format(**fields)} → {say(move.to)}"
     return story.words.text(phrase, **fields)

@@ -56,10 +56,11 @@ def worked_back(story: Story, working: Working, reasons: Mapping[Step, Text]) ->
     if not solving:
         return []
     before = set(working.cells.reached(sides))
-    first = list(working.steps(story, trace, reasons, before, letters))
+    said: set[Text] = set()
+    first = list(working.steps(story, trace, reasons, before, letters, said))
     rest = {step for step in working.cells.steps if step in letters or step not in before}
     later = {step: text for step, text in reasons.items() if step not in before}
-    again = list(working.steps(story, trace, later, rest, told=[step.why for step in first]))
+    again = list(working.steps(story, trace, later, rest, said=said))
     found_value = join(letter, EQUALS, story.symbols.value(trace.values[unknown]))
     return [
         *under(words.text("working.letter", symbol=letter), first),

@@ -86,7 +86,11 @@ def _after_other_words(story: Story, steps: list[WorkedStep]) -> list[WorkedStep
         lines = _working(other, story.variant.decimals).steps(other, other.trace)
         fixed = [line._replace(cell=None, live_numbers="") for line in lines]
         others += inverse.under(words.text("working.other_word", word=say(word)), fixed)
-    return others + inverse.under(words.text("working.right_word"), steps) if others else steps
+    if not others:
+        return steps
+    right = (story.trace[ref] for ref in story.problem.unknowns)
+    said = ", ".join(say(word) for word in right if isinstance(word, str))
+    return others + inverse.under(words.text("working.right_word", word=said), steps)
 
 
 def _option_notes(story: Story, parts: Sequence[Part]) -> Iterator[Text]:

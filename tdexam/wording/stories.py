@@ -153,7 +153,10 @@ class Story:
                 with suppress(TdexamError):
                     runs.append(self.variant.with_values({"method": method}).work)
         conventions: dict[str, str] = {}
-        for name, phrase in (each for run in runs for each in _conventions(run)):
+        sought = [ask.expr for ask in problem.asks]
+        sought += [given.formula for given in problem.givens.values() if given.formula]
+        reads_trace = any(ref.name == "trace" for expr in sought for ref in refs(expr))
+        for name, phrase in (each for run in runs for each in _conventions(run, reads_trace)):
             conventions.setdefault(name, phrase)
         sentences += [
             self.words.text(phrase)
@@ -246,13 +249,15 @@ class Story:
         return self.words.text("stated.result" if results else "stated.equation", equation=equation)
 
 
-def _conventions(work: Work) -> Iterator[tuple[str, str]]:
+def _conventions(work: Work, reads_trace: bool) -> Iterator[tuple[str, str]]:
     """List what a run's results depend on: each convention's name, and its phrase's key."""
     method, givens = work.method, work.givens
     # Sweeps start from a table, which may seem to give a terminal state a value.
     can_end = "sweeps" in givens.shaping and any(move.to in work.terminal for move in work.moves)
     for rule in work.rules + ["ending"] * can_end:
-        yield f"rules.{rule}", f"rules.{rule}"
+        # A method with traces has a rule for when they are read, which matters only if one is.
+        if reads_trace or not (method.has_traces and rule == method.name):
+            yield f"rules.{rule}", f"rules.{rule}"
     ordered = len(work.moves) > 1 and "alpha" in givens and method.learns
     worth_saying = {"order": ordered and not method.has_traces, "updates": ordered}
     changed = work.plan.situation.what_ifs[work.run].givens if work.run else {}

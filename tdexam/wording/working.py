@@ -3,7 +3,7 @@
 All that does not depend on the numbers is laid out once for a plan, with holes to fill.
 """
 
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -189,27 +189,27 @@ class Working:
         reasons: Mapping[Step, Text] | None = None,
         only: Container[Step] | None = None,
         letters: Mapping[Step, Span] = {},
-        told: Collection[Text] = (),
+        said: set[Text] | None = None,
     ) -> Iterator[WorkedStep]:
         """Fill in the steps, or `only` some, with a variant's numbers or with these `letters`.
 
-        A step has its own reason from `reasons`, or else a general one that is not yet `told`.
-        With None for `reasons`, no step has one.
+        A step has its own reason from `reasons`, or else a general one that is not yet `said`,
+        and is added to it either way. With None for `reasons`, no step has one.
         """
         shown = [_shown(value, self.places) for value in self._results(trace)]
         for step, span in letters.items():
             shown[self.cells.index(step)] = _lettered(span)
         texts = [form for each in shown for form in each[:2]]
         texs = [form for each in shown for form in each[2:4]]
-        has_tex, stage, said = None not in texs, Stage(), set(told)
+        has_tex, stage, said = None not in texs, Stage(), set() if said is None else said
         for row in self._rows:
             step, why = row.step, reasons.get(row.step, ()) if reasons else ()
             is_input = self.cells.is_input(step)
             if (is_input and not why) or (only is not None and step not in only):
                 continue
-            if not why and reasons is not None and (why := _first_that_holds(row.reasons, trace)):
-                why = () if why in said else why
-                said.add(why)
+            if reasons is not None and (general := _first_that_holds(row.reasons, trace)):
+                why = why or (() if general in said else general)
+                said.add(general)
             title: Text = ()
             if (
                 row.stage != stage

@@ -61,7 +61,7 @@ def test_a_general_reason_is_given_once(shown):
 
 def test_steps_are_indexed_by_the_textbooks_time(shown):
     text = shown(WALK | {"given": WALK["given"] + "\nepisodes = 2", "ask": "delta(3)"})
-    assert "Step 1, at time 0: A → B target₀ = R₁ + γV(B)" in text
+    assert "Episode 1, step 1, at time 0: A → B target₀ = R₁ + γV(B)" in text
     assert "target₂ = R₃ + γV(B) = −3 + 1 × 5 = 2" in text
     assert "1a. The error δ for step 3" in text
 
@@ -141,3 +141,15 @@ def test_equations_are_solved_one_loop_at_a_time_and_only_as_far_as_needed(tmp_p
         "V(bay) = 3 / (1 − 0.8) = 15",
         "V(reef) = −6 + γV(bay) = −6 + 0.8 × 15 = 6",
     ]
+
+
+def test_an_own_reason_stands_for_the_general_one(shown):
+    text = shown(WALK | {"ask": "final(A)\nfinal(B)", "reasons": "new(1) ::: Half way there."})
+    assert "Half way there." in text
+    assert "One sample may be lucky" not in text
+
+
+def test_a_reason_never_changes_the_question(shown):
+    row = WALK | {"method": "TD(lambda)", "given": WALK["given"] + "\nlambda = 0.5"}
+    assert "Give a trace" not in shown(row | {"reasons": "trace(2, A) ::: It has faded."})
+    assert "Give a trace" in shown(row | {"ask": "trace(2, A)\nfinal(A)"})

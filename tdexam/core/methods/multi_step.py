@@ -66,7 +66,6 @@ def traces(work: Work) -> None:
 
     A trace is read after it has faded and the visited entry has been raised.
     """
-    work.rules = []  # When a trace is read matters only if one is asked for.
     replacing = work.givens.setting("trace") == "replacing"
     by_episode: dict[int, dict[Entry, Expr]] = {}
     for line in work.lines():
