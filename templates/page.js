@@ -203,7 +203,10 @@ function setUpProblem(problem, index) {
       const replied = parts().filter((part) => asked.includes(part) || replyIn(part).length);
       attempt.checked = Object.fromEntries(replied.map((part) => [part.dataset.part, replyIn(part)]));
       attempt.replies = { ...attempt.replies, ...attempt.checked };
-      attempt.solved ||= !isSeen(index, shown) && marks(attempt.checked).every(([verdict]) => verdict === "correct");
+      const rights = marks(attempt.checked).map(([verdict]) => verdict === "correct");
+      // Options can be tried in turn, so a wrong one helps as the working does.
+      if (replied.some((part) => one(":checked", part) && !rights[part.dataset.part])) noteSeen(index, shown);
+      attempt.solved ||= !isSeen(index, shown) && rights.every(Boolean);
     });
 
   function reveal(count) {

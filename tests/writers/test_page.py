@@ -133,6 +133,7 @@ def test_words_need_every_tied_action_and_a_choice_its_option(visit, sample):
     assert [pick(1, name) for name in ["falls", "rises"]] == ["wrong", "right"]
     page.get_by_role("link", name="Question 5").click()
     assert [pick(0, name) for name in ["No", "Yes"]] == ["wrong", "right"]
+    expect(page.locator(".result:visible")).to_contain_text("or from a wrong pick")
 
 
 def test_the_working_comes_a_step_at_a_time_and_help_earns_no_progress(visit, sample):
@@ -152,7 +153,7 @@ def test_the_working_comes_a_step_at_a_time_and_help_earns_no_progress(visit, sa
     expect(part(page, 0).locator("input")).to_have_value("")
     solve_fixed(page)
     assert solved_in(page, "C2") == [0, 1]
-    expect(page.locator(".result:visible")).to_have_text("All right, with help from the working.")
+    expect(page.locator(".result:visible")).to_contain_text("All right, with help")
 
 
 def test_reading_the_working_afterwards_takes_nothing_away(visit, sample):
