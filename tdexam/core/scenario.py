@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from tdexam.core.runs import Runs
 
 END = "end"
-NUMBER_SETTINGS = ("alpha", "gamma", "lambda", "epsilon", "n", "sweeps", "episodes", "rounds")
+# The step sizes, which may change from one update to the next, and what they may change with.
+STEP_SIZES, COUNTERS = ("alpha", "beta"), ("count", "episode")
+NUMBER_SETTINGS = (*STEP_SIZES, "gamma", "lambda", "epsilon", "n", "sweeps", "episodes", "rounds")
 # The first word of each is the default.
 WORD_SETTINGS = {
     "order": ("forward", "reverse"),
@@ -21,8 +23,6 @@ WORD_SETTINGS = {
     "backups": ("synchronous", "in-place"),
     "sampling": ("ordinary", "weighted"),
 }
-# The step sizes, which may change from one update to the next, and what they may change with.
-STEP_SIZES, COUNTERS = ("alpha", "beta"), ("count", "episode")
 SETTINGS = (*NUMBER_SETTINGS, *WORD_SETTINGS, "terminal", "method")
 
 

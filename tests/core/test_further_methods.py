@@ -1,5 +1,5 @@
 """Policy iteration, changing step sizes, linear control, counted models, off-policy learning and
-REINFORCE, against values worked by hand and against plain loops."""
+policy gradients, against values worked by hand and against plain loops."""
 
 import math
 import random
@@ -260,3 +260,49 @@ def test_reinforce_against_a_plain_loop(seed):
     asked = [f"final_H({s}, {a})" for s, a in h]
     found = solved("REINFORCE", "\n".join(given), written(played), *asked)
     assert list(map(float, found)) == pytest.approx(list(h.values()))
+
+
+CRITIC = "alpha = 0.5 | beta = 0.2 | gamma = 0.5 | V(A) = 2 | V(B) = 4 | H(*) = 0"
+THERE_AND_BACK = (
+    "A -> B; action r; reward 5 | B -> A; action l; reward -1 | A -> end; action l; reward 14"
+)
+
+
+def test_actor_critic_bootstraps_from_the_latest_values():
+    # δ₀ = 5 + 0.5 × 4 − 2, so V(A) = 4.5. δ₁ = −1 + 0.5 × 4.5 − 4. δ₂ = 14 − 4.5. V takes no γᵗ.
+    asked = ("delta(1)", "new(1)", "delta(2)", "delta(3)", "final(B)", "final(A)")
+    found = solved("actor-critic", CRITIC, THERE_AND_BACK, *asked)
+    assert found == [5, F("4.5"), F("-2.75"), F("9.5"), F("2.625"), F("9.25")]
+
+
+def test_actor_critic_discounts_a_later_steps_preferences():
+    # B has γ¹: 0.2 × 0.5 × (−2.75) × 0.5. Step 1 leaves A at ±0.5, so 1 − π(l) is 0.731059, and
+    # step 3 adds 0.2 × 0.25 × 9.5 × 0.731059 to −0.5.
+    asked = ("final_H(B, l)", "final_H(B, r)", "final_H(A, l)", "final_H(A, r)")
+    found = solved("actor-critic", CRITIC, THERE_AND_BACK, *asked)
+    assert list(map(float, found)) == pytest.approx([-0.1375, 0.1375, -0.152747, 0.152747], 1e-5)
+
+
+@SEEDS
+@pytest.mark.parametrize("beta", ["0.2", "0.2 / count"])
+def test_actor_critic_against_a_plain_loop(seed, beta):
+    draw = random.Random(seed)
+    played, v = episodes(draw), {s: draw.randint(-2, 2) for s in "ABC"}
+    h = {(s, a): draw.randint(-9, 9) / 10 for s in "ABC" for a in "lr"}
+    given = [f"H({s}, {a}) = {x}" for (s, a), x in h.items()]
+    given += ["alpha = 0.3", f"beta = {beta}", "gamma = 0.9", *(f"V({s}) = {v[s]}" for s in v)]
+    visits = dict.fromkeys(v, 0)
+    for episode in played:
+        discount = 1
+        for s, taken, r, to in episode:
+            visits[s] += 1
+            size = 0.2 / visits[s] if "count" in beta else 0.2
+            delta = r + 0.9 * v.get(to, 0) - v[s]
+            v[s] += 0.3 * delta
+            pi = {a: math.exp(h[s, a]) / sum(math.exp(h[s, b]) for b in "lr") for a in "lr"}
+            for a in "lr":
+                h[s, a] += size * discount * delta * ((a == taken) - pi[a])
+            discount *= 0.9
+    asked = [*(f"final({s})" for s in v), *(f"final_H({s}, {a})" for s, a in h)]
+    found = solved("actor-critic", "\n".join(given), written(played), *asked)
+    assert list(map(float, found)) == pytest.approx([*v.values(), *h.values()])

@@ -15,6 +15,7 @@ CHOICE = STEPS + " | A -> end; action down; reward 0"
 MIXED = CHOICE + " | A -> end; reward 3"
 LEARNS = "alpha = 0.5 | gamma = 1 | "
 OFF = LEARNS + "V(*) = 0 | policy(*) = 0.5"
+CRITIC = LEARNS + "V(*) = 0 | H(*) = 0"
 COIN = "gamma = 1 | policy(*) = 0.5"
 LINEAR = LEARNS + "weight(1) = 1 | feature(A, up, 1) = 1"
 
@@ -73,6 +74,9 @@ def test_a_grid_to_fill_in_has_no_empty_row():
     [
         ("REINFORCE", LEARNS + "H(A, up) = 0", STEPS, "final_H(A, up)", "(given)", "H(B, down) ="),
         ("REINFORCE", LEARNS + "H(A, up) = 0", BARE, "final_H(A, up)", "line 1", "; action up"),
+        ("actor-critic", CRITIC, STEPS, "final_H(A, up)", "(given)", "beta = "),
+        ("actor-critic", CRITIC + " | beta = -1", STEPS, "final(A)", "line 5", "above 0"),
+        ("REINFORCE", CRITIC + " | beta = 0.1", STEPS, "final_H(A, up)", "line 5", "never used"),
         ("policy iteration", "gamma = 1", CHOICE, "final(A)", "(given)", "policy(A, up) ="),
         ("policy iteration", "gamma = 1", BARE, "greedy(A)", "line 1", "; action up"),
         ("policy iteration", COIN, MIXED, "final(A)", "line 4", "; action up"),
@@ -96,3 +100,18 @@ def test_a_slip_in_one_of_two_chances_is_followed_through_to_the_other_action():
     drawn = variant("REINFORCE", given, "A -> end; action up; reward 2", ask=ask)
     verdicts = [each.verdict for each in judge(drawn, [Fraction("0.4"), Fraction("-0.6")])]
     assert verdicts == ["wrong", "follow_through"]
+
+
+@pytest.mark.parametrize(
+    ("replies", "verdicts"),
+    [
+        (("2", "1", "0.1"), ["correct"] * 3),
+        (("3", "1.5", "0.15"), ["wrong", "follow_through", "follow_through"]),
+    ],
+)
+def test_a_slip_in_the_td_error_is_followed_into_both_critic_and_actor(replies, verdicts):
+    """δ is 2. The value becomes 0.5 × δ, and the preference 0.1 × δ × 0.5."""
+    given = "alpha = 0.5\nbeta = 0.1\ngamma = 1\nV(A) = 0\nH(A, up) = 0\nH(A, down) = 0"
+    ask = "delta(1)\nfinal(A)\nfinal_H(A, up)"
+    drawn = variant("actor-critic", given, "A -> end; action up; reward 2", ask=ask)
+    assert [each.verdict for each in judge(drawn, list(map(Fraction, replies)))] == verdicts

@@ -65,6 +65,7 @@ _LISTED = (
     _planning("policy iteration", policy_iteration, finds_policy=True),
     _planning("counted model", planning.counted_model, reads="steps", finds_policy=True),
     _softmax("REINFORCE", policy_gradient.reinforce, "episodes"),
+    _softmax("actor-critic", policy_gradient.actor_critic),
 )
 METHODS = {method.name: method for method in _LISTED}
 # A formula problem's.
