@@ -1,6 +1,7 @@
 """Returns, and the methods that learn from whole ones (Sutton & Barto, chapter 5)."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 from tdexam.core.methods.lookahead import on_policy
 from tdexam.core.steps import Symbol
@@ -10,7 +11,8 @@ from tdexam.notation.expressions import Const, Expr, Op
 
 def episode_returns(work: Work, episode: Episode) -> None:
     """G = R + γ·(the return one step later), from the last step back (eq. 3.9)."""
-    with work.apart("returns" if len(work.episodes) == 1 else "episode", episode[0].episode + 1):
+    apart = work.apart("returns" if len(work.episodes) == 1 else "episode", episode[0].episode + 1)
+    with nullcontext() if len(episode) == 1 and work.stage.kind == "step" else apart:
         later = work.next(episode[-1], on_policy)
         for line in reversed(episode):
             names = {"R": work.reward(line), "t": Const(line.t), "ends": Const(line.ends)}
