@@ -28,7 +28,10 @@ def faulty_working(story: Story) -> Iterator[Block]:
         step = by_cell[working.cells.index(line)]._replace(symbols=(story.symbols.step(line),))
         rows.append((prose(str(number)), (join(*step.line),)))
     is_timed = story.trace.work.episodes and any(line.symbol.lower for line in lines)
-    yield paragraph(map(story.words.text, ["stated.faulty", *["stated.time"] * bool(is_timed)]))
+    kinds = {line.kind for line in lines}
+    is_return = "delta" in kinds and not kinds.isdisjoint(["return", "n_step", "blend"])
+    said = {"faulty": True, "time": is_timed, "error": is_return}
+    yield paragraph(story.words.text(f"stated.{key}") for key, applies in said.items() if applies)
     yield Table(
         (story.words.text("tables.line"), story.words.text("tables.working")),
         tuple(rows),

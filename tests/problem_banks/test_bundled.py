@@ -37,6 +37,7 @@ def test_the_banks_cover_every_topic_and_method():
 def test_a_problem_is_whole(name):
     row = BANK.row(name)
     columns = ("difficulty", "title", "story", "forecast", "verify", "traps", "example", "expect")
+    columns += ("reasons", "takeaway")
     assert [column for column in columns if not row.get(column)] == []
     # Where the wrong options are written out, they are the traps.
     assert row.get("traps") != "none" or row.get("options")
