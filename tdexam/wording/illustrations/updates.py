@@ -145,7 +145,7 @@ def eligibility(scene: Scene) -> Figure | None:
 
 
 def shifted_policy(scene: Scene) -> Figure | None:
-    """The policy in the last state whose updated preferences the answers rest on."""
+    """The policy in one state whose updated preferences the answers rest on."""
     asked = [e[1] for e, step in scene.work.table.items() if e[0] == "H" and step in scene.needed]
     if not asked:
         return None
