@@ -13,15 +13,6 @@ FIXED = ONE_STEP | {"given": "alpha = 0.25\ngamma = 0.5\nR = -2\nV(A) = -3\nV(B)
 REVISIT = FIXED | {"episode": "A -> A; reward R\nA -> B; reward 1"}
 
 
-@pytest.fixture
-def shown(tmp_path):
-    def show(row, **options):
-        text = tdexam.show(row["id"], bank=write_bank(tmp_path, row), seed=1, **options)
-        return " ".join(text.split())
-
-    return show
-
-
 def test_signs_never_stand_side_by_side(shown):
     text = shown(FIXED)
     assert "target = R + γV(B) = −2 + 0.5 × (−4) = −4" in text

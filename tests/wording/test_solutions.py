@@ -17,15 +17,6 @@ WALK = {
 }
 
 
-@pytest.fixture
-def shown(tmp_path):
-    def show(row, **options):
-        text = tdexam.show(row["id"], bank=write_bank(tmp_path, row), seed=1, **options)
-        return " ".join(text.split())
-
-    return show
-
-
 def test_a_row_gives_its_own_reasons_and_a_takeaway(shown):
     reasons = (
         "target(1) ::: B is still worth {V(B)}.\n"

@@ -44,8 +44,8 @@ def test_a_table_names_its_kind_and_its_walls():
     table = Table((prose("A"), prose("B")), ((None, (Span("x", "x"),)),), "grid")
     assert block(table) == (
         '<div class="wide"><table class="grid"><thead><tr><th>A</th><th>B</th></tr></thead>'
-        '<tbody><tr><td class="wall"></td><td><math><mi>x</mi></math></td></tr></tbody>'
-        "</table></div>"
+        '<tbody><tr><td class="wall"></td><td><math aria-label="x"><mi>x</mi></math></td>'
+        "</tr></tbody></table></div>"
     )
 
 
