@@ -1,6 +1,8 @@
 """Solves a model's Bellman equations exactly."""
 
 from collections.abc import Container, Mapping
+from functools import lru_cache
+from typing import Any
 
 from tdexam.core.equations import Equation, eliminate
 from tdexam.core.methods.models import (
@@ -17,7 +19,7 @@ from tdexam.core.methods.models import (
 from tdexam.core.optimal import optimal_policy
 from tdexam.core.steps import Step, Symbol
 from tdexam.core.work import Work
-from tdexam.notation.expressions import ONE, ZERO, Const, Expr, apply, tidy, total
+from tdexam.notation.expressions import ONE, ZERO, Const, Expr, Op, Values, apply, tidy, total
 
 # With more unknowns, a working gives the equations and the last stage of solving them.
 _MOST_NARRATED = 6
@@ -49,12 +51,11 @@ def solve_exactly(work: Work, model: Model, combine: Combine, round: int = 0) ->
 def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None:
     followed: dict[str, dict[str, Expr]] = {}
     if optimal:
-        best = optimal_policy(
-            {
-                state: {a: _decided(work, _equation(work, model, o)) for a, o in actions.items()}
-                for state, actions in model.items()
-            }
-        )
+        equations = {
+            state: {action: _equation(work, model, each) for action, each in actions.items()}
+            for state, actions in model.items()
+        }
+        best = work.plan.decide(_BestActions(equations))
         followed = {state: {best[state]: ONE} for state in model}
     else:
         for state, actions in model.items():
@@ -196,6 +197,34 @@ def _equation(work: Work, unknowns: Container[str], outcomes: list[Outcome]) -> 
     return total(constants), {to: total(terms) for to, terms in row.items()}
 
 
-def _decided(work: Work, equation: Equation) -> Equation:
-    constant, row = equation
-    return work.plan.decide(constant), {to: work.plan.decide(x) for to, x in row.items()}
+class _BestActions(Op):
+    """The optimal policy of some equations. Draws that agree on it can share a plan."""
+
+    __slots__ = ("_equations",)
+
+    def __init__(self, equations: dict[str, dict[str, Equation]]) -> None:
+        rows = [each for actions in equations.values() for each in actions.values()]
+        super().__init__("list", [x for constant, row in rows for x in (constant, *row.values())])
+        self._equations = equations
+
+    def value(self, values: Values) -> dict[str, str]:
+        return _best_actions(
+            tuple(
+                (
+                    state,
+                    action,
+                    c.value(values),
+                    tuple((to, x.value(values)) for to, x in row.items()),
+                )
+                for state, actions in self._equations.items()
+                for action, (c, row) in actions.items()
+            )
+        )
+
+
+@lru_cache(maxsize=1)  # A draw asks once for each plan that it might share.
+def _best_actions(rows: tuple[Any, ...]) -> dict[str, str]:
+    model: dict[str, dict[str, Equation]] = {}
+    for state, action, constant, row in rows:
+        model.setdefault(state, {})[action] = (constant, dict(row))
+    return optimal_policy(model)
