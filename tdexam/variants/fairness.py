@@ -16,7 +16,7 @@ from tdexam.notation import numbers
 from tdexam.notation.expressions import Const, Expr, Value, as_text
 from tdexam.notation.numbers import Fraction
 from tdexam.variants.inverse import is_only_root
-from tdexam.variants.marking import EARNING, judge
+from tdexam.variants.marking import earns_every_mark
 from tdexam.variants.sampling import Rejection, picker, sample
 from tdexam.variants.variant import Variant, as_written, is_right
 
@@ -208,7 +208,7 @@ def costs_a_mark(variant: Variant, change: Change) -> bool:
         tuple(as_written(r, a.decimals) for a, r in zip(variant.asks, s, strict=True))
         for s in scripts
     ]
-    return all(any(each.verdict not in EARNING for each in judge(variant, s)) for s in scripts)
+    return not any(earns_every_mark(variant, script) for script in scripts)
 
 
 def traps_of(problem: Problem) -> Sequence[Mistake]:

@@ -6,6 +6,7 @@ same rule as formulas, for the practice page and workbook.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, Mistake
@@ -39,15 +40,25 @@ Cause = tuple[Mistake, Change]
 
 def judge(variant: Variant, replies: Sequence[Answer | None]) -> list[Judgement]:
     """Give each reply its verdict. A blank is None, and a choice is its option's value."""
-    reworked = _Reworked(variant)
-    marked: list[_Reply] = []
-    for reply in replies:
-        marked.append(_Reply(reworked, marked[:], reply))
+    marked = _in_turn(variant, replies)
     judgements = [each.judgement(marked) for each in marked]
     right = [at for at, each in enumerate(judgements) if each.verdict == "correct"]
     if right and right == lines_to_repair(variant):
         judgements[right[0]] = Judgement("unrepaired")
     return judgements
+
+
+def earns_every_mark(variant: Variant, replies: Sequence[Answer]) -> bool:
+    """Whether each reply is right or follows through. This spares the search for causes."""
+    return all(each.verdict in EARNING for each in _in_turn(variant, replies))
+
+
+def _in_turn(variant: Variant, replies: Sequence[Answer | None]) -> list["_Reply"]:
+    reworked = _Reworked(variant)
+    marked: list[_Reply] = []
+    for reply in replies:
+        marked.append(_Reply(reworked, marked[:], reply))
+    return marked
 
 
 def lines_to_repair(variant: Variant) -> list[int]:
@@ -98,10 +109,7 @@ class _Reworked:
 
 
 class _Reply:
-    """One part's reply, judged from the earlier ones.
-
-    `causes` are the mistakes that give it, whatever the other replies say against them.
-    """
+    """One part's reply, judged from the earlier ones."""
 
     def __init__(self, reworked: _Reworked, earlier: list["_Reply"], value: Answer | None) -> None:
         self._reworked, self._variant, self._earlier = reworked, reworked.variant, earlier
@@ -111,8 +119,12 @@ class _Reply:
         self.value: Answer | None = value
         self.verdict = self._verdict()
         self.is_wrong_number = isinstance(value, Fraction) and self.verdict != "correct"
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        """The mistakes that give it, whatever the other replies say against them."""
         suspected = known_causes(self._variant) if self.verdict == "wrong" else ()
-        self.causes = [cause for cause in suspected if self._comes_of(cause[1])]
+        return [cause for cause in suspected if self._comes_of(cause[1])]
 
     def judgement(self, replies: Sequence["_Reply"]) -> Judgement:
         """Its verdict, with only those causes that none of the question's replies rules out."""

@@ -113,6 +113,7 @@ class Variant:
         self.planted: Planted | None = None
         # Papers of format 1 gave the faulty line its mark without the corrected value.
         self.line_counts_alone = False
+        self._worked_back: dict[Change, dict[str, Value]] = {}
 
     @property
     def _parts(self) -> _Parts:
@@ -233,7 +234,10 @@ class Variant:
         return tuple(map(as_answer, trace[self._parts.values]))
 
     def mistaken_unknowns(self, change: Change) -> dict[str, Value]:
-        return {ref.key: self._mistaken_unknown(ref.key, change) for ref in self.problem.unknowns}
+        if change not in self._worked_back:
+            keys = (ref.key for ref in self.problem.unknowns)
+            self._worked_back[change] = {key: self._mistaken_unknown(key, change) for key in keys}
+        return self._worked_back[change]
 
     def _mistaken_unknown(self, key: str, change: Change) -> Value:
         """An asked given, as a student who makes this mistake would work back to it."""
