@@ -120,7 +120,9 @@ def test_pages_break_between_questions(tmp_path, page, size, points):
     sheet = sheet_of(write(tmp_path, every_kind(), page=page)[0])
     breaks = [each.id + 1 for each in sheet.row_breaks.brk]
     assert len(breaks) > 3
-    assert all(sheet.cell(row, 1).value.startswith("Question") for row in breaks)
+    # A page may open with the gap above a heading.
+    firsts = [row if any(cell.value for cell in sheet[row]) else row + 1 for row in breaks]
+    assert all(sheet.cell(row, 1).value.startswith("Question") for row in firsts)
     room = points - 72 * (sheet.page_margins.top + sheet.page_margins.bottom)
     # The sheet is 681 pixels wide and one more for each box, and is shrunk to fit the page.
     across = {"A4": 595, "Letter": 612}[page] - 144 * sheet.page_margins.left
