@@ -13,7 +13,7 @@ from tdexam.notation.expressions import COMPARISONS, Const, Expr, Op, Ref, refs
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import parse, split
 from tdexam.notation.phrases import Phrase
-from tdexam.sheets import Row, whole_number
+from tdexam.sheets import Row, one_line, whole_number
 
 _BLOCK = re.compile(r"\{ *(table|episode|world|rules) *\}[.,;]?", re.I)
 _GUARD = re.compile(r"if\b ?(.+)", re.I)
@@ -123,7 +123,7 @@ def read_tells(row: Row, own: Sequence[str], faults: Faults) -> frozenset[str]:
 
 
 def read_forecast(source: str, names: Names) -> tuple[Phrase, Phrase] | None:
-    question, _, answer = " ".join(source.split()).partition(":::")
+    question, _, answer = one_line(source).partition(":::")
     return (names.phrase(question.strip()), names.phrase(answer.strip())) if source else None
 
 

@@ -16,7 +16,7 @@ from tdexam.data import bundled
 from tdexam.errors import Faults, Place, TdexamError, near_miss, suggest
 from tdexam.notation.parser import parse
 from tdexam.paper import Card
-from tdexam.sheets import Row, Sheet, read_rows, read_sheets
+from tdexam.sheets import Row, Sheet, one_line, read_rows, read_sheets
 
 COLUMNS = {
     "Problems": (
@@ -146,7 +146,7 @@ def _with_id(card: Row) -> Row:
 
 
 def _as_problem(card: Row) -> Row:
-    right = " ".join((card.get("right") or card.get("back")).split())
+    right = one_line(card.get("right") or card.get("back"))
     cells = {key: card.get(key) for key in ("id", "cell", "topic")}
     cells |= {"story": card.get("front"), "options": f"{right}\n{card.get('wrong')}"}
     # Where the back is not itself the right option, it says why that is right.

@@ -29,7 +29,7 @@ from tdexam.core.worlds import World
 from tdexam.errors import Faults, Place, TdexamError, suggest
 from tdexam.notation.expressions import Const, Expr, Ref, refs
 from tdexam.notation.phrases import Phrase
-from tdexam.sheets import Row, as_typed
+from tdexam.sheets import Row, as_typed, one_line
 
 _DECIMALS = 3
 
@@ -63,7 +63,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
     reasons = asks.read_reasons(row, names, faults)
     forecast = takeaway = None
     with faults.at(row.place("takeaway")):
-        takeaway = names.phrase(" ".join(text.split())) if (text := row.get("takeaway")) else None
+        takeaway = names.phrase(one_line(text)) if (text := row.get("takeaway")) else None
     with faults.at(row.place("forecast")):
         forecast = asks.read_forecast(row.get("forecast"), names)
     requires = _inherited(row, shared, faults) + asks.read_conditions(row, "require", names, faults)
@@ -115,7 +115,7 @@ def read_problem(row: Row, shared: Shared) -> Problem:
         row=row,
         cell=cell.id if cell else "",
         topic=row.get("topic"),
-        title=" ".join(row.get("title").split()) or (cell.name if cell else row.get("id")),
+        title=one_line(row.get("title")) or (cell.name if cell else row.get("id")),
         method=method,
         givens=found.givens,
         draws=draws,
@@ -271,7 +271,7 @@ def _asks(row: Row, names: Names, faults: Faults) -> list[Ask]:
     for line, place in lines:
         with faults.at(place):
             ask = asks.read_ask(line, place, names, decimals, faults)
-            statements.once(f"the part `{' '.join(line.split())[:200]}`", seen, place, faults)
+            statements.once(f"the part `{one_line(line)[:200]}`", seen, place, faults)
             if ask.expr.key == FIRST_ERROR and len(lines) == 1:
                 raise TdexamError("ask also for the value that the faulty working gets wrong.")
             special = {OPTION: ask._replace(choice=True), FIRST_ERROR: ask._replace(decimals=0)}

@@ -14,7 +14,7 @@ from tdexam.notation.expressions import ONE, Const, Expr, Ref, Value, evaluate, 
 from tdexam.notation.numbers import Fraction
 from tdexam.notation.parser import FUNCTIONS, parse, parse_name, split
 from tdexam.notation.phrases import Phrase
-from tdexam.sheets import as_typed, restore_brackets
+from tdexam.sheets import as_typed, one_line, restore_brackets
 
 NAME = r'([^\W\d]\w*\s*(?:\((?:"[^"]*"|[^()"])*\))?)'
 _ASSIGNMENT = re.compile(NAME + r"\s*=(?!=)\s*(.*)")
@@ -27,7 +27,7 @@ def statement(line: str) -> str:
     """A line without the marks of AutoCorrect, and with single spaces."""
     if len(line) > limits.LINE_CHARACTERS:
         raise TdexamError(f"the line is over {limits.LINE_CHARACTERS:,} characters. Shorten it.")
-    return " ".join(as_typed(line).split())
+    return one_line(as_typed(line))
 
 
 def once(what: str, seen: set[str], place: Place, faults: Faults) -> None:
@@ -178,7 +178,7 @@ def placeholder(source: str) -> tuple[Expr, bool]:
 
 def fixed_text(source: str) -> Phrase:
     """Wording that has no variant to take values from."""
-    phrase = Phrase(" ".join(restore_brackets(source).split()))
+    phrase = Phrase(one_line(restore_brackets(source)))
     if phrase.holes:
         raise TdexamError(
             f"{{{phrase.holes[0]}}} cannot be filled in here. Write a brace itself as {{{{ or }}}}."

@@ -65,7 +65,7 @@ class Givens:
     def __init__(
         self, plan: Plan, run: str, resolve: Callable[[Ref], Expr], main: "Givens | None"
     ) -> None:
-        self._plan, self._run, self.resolve, self._main = plan, run, resolve, main
+        self._plan, self.resolve, self._main = plan, resolve, main
         self._own = plan.situation.what_ifs[run].givens if run else {}
         self._steps: dict[str, Step] = {}
         self._changing: set[tuple[str, Change | None]] = set()

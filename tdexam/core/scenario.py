@@ -131,3 +131,6 @@ class Situation:
 class Scenario(NamedTuple):
     situation: Situation
     numbers: Mapping[str, Value]
+
+    def with_numbers(self, changed: Mapping[str, Value]) -> "Scenario":
+        return Scenario(self.situation, {**self.numbers, **changed})

@@ -97,7 +97,7 @@ def _every_read(variant: Variant) -> Iterator[_Item]:
     problem, scenario, pick = variant.problem, variant.scenario, picker("unused")
     yield from _read(variant, variant.trace)
     ways: list[tuple[Scenario, tuple[Change, ...]]] = [
-        (scenario._replace(numbers={**scenario.numbers, key: word}), ())
+        (scenario.with_numbers({key: word}), ())
         for key, draw in problem.drawn.items()
         for word in (draw.words if key in SETTINGS else ())
     ]

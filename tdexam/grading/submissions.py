@@ -10,7 +10,17 @@ from tdexam.errors import TdexamError
 from tdexam.exam.roster import loose_id
 from tdexam.grading.answer_cells import mark_completed, read_replies
 from tdexam.grading.returns import Opener, ReturnedFile
-from tdexam.sheets import BLANK, Cell, CellKind, Grid, Header, Sheet, header_key, read_bytes
+from tdexam.sheets import (
+    BLANK,
+    Cell,
+    CellKind,
+    Grid,
+    Header,
+    Sheet,
+    header_key,
+    one_line,
+    read_bytes,
+)
 from tdexam.templates import Templates
 
 # A process that only reads files starts sooner without the engine.
@@ -239,7 +249,7 @@ def _is_empty(submission: Submission) -> bool:
 
 
 def _one_line(field: str) -> str:
-    return " ".join(field[: limits.REPLY_CHARACTERS].split())
+    return one_line(field[: limits.REPLY_CHARACTERS])
 
 
 def _kept(reply: Cell) -> Cell:

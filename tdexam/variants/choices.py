@@ -7,7 +7,7 @@ from itertools import count
 from typing import TypeVar
 
 from tdexam.bank.model import FIRST_ERROR, OPTION, Mistake, Pick
-from tdexam.core.scenario import Change, Scenario
+from tdexam.core.scenario import Change
 from tdexam.core.steps import Step, needed_for
 from tdexam.core.trace import Trace
 from tdexam.errors import TdexamError
@@ -169,15 +169,12 @@ def _with_error(variant: Variant, error: Planted) -> Variant | None:
             is_right(x, y, ask.decimals) for ask, x, y in results if ask.expr.key != FIRST_ERROR
         ):
             return None  # The faulty working would print an answer.
-        decimals = max(ask.decimals for ask in variant.all_asks)
         for number, (line, true_line) in enumerate(zip(lines, true_lines, strict=True), 1):
             found, right = faulty.values[line], variant.trace.values[true_line]
             if found != right:
-                if isinstance(found, Fraction) and is_right(found, right, decimals):
+                if isinstance(found, Fraction) and is_right(found, right, variant.all_decimals):
                     return None
-                values = {**variant.scenario.numbers, FIRST_ERROR: Fraction(number)}
-                scenario = Scenario(variant.scenario.situation, values)
-                marked = Variant(variant.problem, scenario, variant.episode)
+                marked = variant.with_other({FIRST_ERROR: Fraction(number)})
                 marked.planted = error
                 return marked
     return None

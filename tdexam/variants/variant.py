@@ -158,6 +158,11 @@ class Variant:
         """What the question must not print: its parts, and any that multiple choice left out."""
         return self._parts.every
 
+    @property
+    def all_decimals(self) -> int:
+        """The most decimals among `all_asks`."""
+        return max(ask.decimals for ask in self.all_asks)
+
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
         return tuple(map(as_answer, self.trace[self._parts.values]))
@@ -207,11 +212,10 @@ class Variant:
         return found + ([problem.equations[key].expr] if key in problem.equations else [])
 
     def with_other(self, values: Guess) -> "Variant":
-        scenario = self.scenario._replace(numbers={**self.scenario.numbers, **values})
-        return Variant(self.problem, scenario, self.episode)
+        return Variant(self.problem, self.scenario.with_numbers(values), self.episode)
 
     def with_values(self, values: Guess, changes: tuple[Change, ...] = ()) -> Trace:
-        scenario = Scenario(self.scenario.situation, {**self.scenario.numbers, **values})
+        scenario = self.scenario.with_numbers(values)
         return solve(scenario, changes) if changes else solved(self.problem, scenario)
 
     def rework(
@@ -225,8 +229,7 @@ class Variant:
         """
         changes, scenario, pins = (change,) if change else (), self.scenario, {}
         if change and self.problem.unknowns:
-            found = self.mistaken_unknowns(change)
-            scenario = Scenario(scenario.situation, {**scenario.numbers, **found})
+            scenario = scenario.with_numbers(self.mistaken_unknowns(change))
         for ask, reply in zip(self.asks, replies, strict=False) if replies else ():
             if isinstance(reply, Fraction) and ask.expr.key not in (OPTION, FIRST_ERROR):
                 pins[ask.expr] = reply

@@ -20,8 +20,7 @@ def faulty_working(story: Story) -> Iterator[Block]:
     faulty = variant.with_values({}, (variant.planted.change,))
     lines = worked_lines(variant, faulty)
     givens = {step for step in needed_for(lines) if step.kind == "given"}
-    decimals = max(ask.decimals for ask in variant.all_asks)
-    working = Working(story, faulty, dict.fromkeys(lines, ""), givens, decimals)
+    working = Working(story, faulty, dict.fromkeys(lines, ""), givens, variant.all_decimals)
     by_cell = {step.cell: step for step in working.steps(story, faulty)}
     rows = []
     for number, line in enumerate(lines, 1):

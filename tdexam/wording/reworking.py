@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tdexam.bank.model import FIRST_ERROR, OPTION
-from tdexam.core.scenario import Change, Scenario
+from tdexam.core.scenario import Change
 from tdexam.core.steps import Rounding, Step, is_written_down, needed_for, work_out
 from tdexam.core.trace import Trace, solve
 from tdexam.notation.expressions import COMPARISONS, Expr, Lazy, Op, Values, evaluate
@@ -84,7 +84,7 @@ class Reworking:
         """The right working, or that with a mistake."""
         asked = tuple(ask.expr for ask in variant.asks)
         found = variant.mistaken_unknowns(change) if change else {}
-        scenario = Scenario(variant.scenario.situation, {**variant.scenario.numbers, **found})
+        scenario = variant.scenario.with_numbers(found)
         pinnable = tuple(
             at
             for at, expr in enumerate(asked)

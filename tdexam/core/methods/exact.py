@@ -64,15 +64,14 @@ def _solve_together(work: Work, model: Model, optimal: bool, lower: str) -> None
             )
     outcomes = {state: following(model[state], followed[state]) for state in model}
 
-    chooses = optimal and any(len(actions) > 1 for actions in model.values())
-    if chooses:
+    supposed = {state for state in model if optimal and len(model[state]) > 1}
+    if supposed:
         # The same values again, so that testing them does not depend on the test.
         keep = work.scratch
         tried = eliminate(_equations(work, outcomes), ONE, keep, lambda _, x: keep(x))
         work.table |= {("V", state): step for state, step in tried.items()}
         gains = [keep(_gain(work, model[state], tried[state])) for state in model]
         work.assumed = apply("<=", [keep(tidy("max", gains)), ZERO])
-    supposed = {state for state in model if chooses and len(model[state]) > 1}
     narrated = [
         _solve_loop(work, {state: outcomes[state] for state in loop}, supposed, lower)
         for loop in _loops(outcomes)

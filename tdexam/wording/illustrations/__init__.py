@@ -40,7 +40,7 @@ def illustrate(
     if not method.name:
         return question
     story = Story(variant, symbols)
-    lettering = Lettering(templates.words("figures"), max(ask.decimals for ask in variant.all_asks))
+    lettering = Lettering(templates.words("figures"), variant.all_decimals)
     scene = Scene(story, lettering)
     suited = [drawing for name, drawing in _OVERVIEWS if name in ("", method.figure)]
     overview = tuple(islice(_drawn(() if scene.compares_methods else suited, scene), 1))
